@@ -1,0 +1,1 @@
+"""Reading images, their pixel size and their pyramids."""

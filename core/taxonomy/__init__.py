@@ -1,0 +1,1 @@
+"""Names, ranks and the tree of taxa."""
