@@ -1,0 +1,1 @@
+"""Finding outlines in images, and the geometry of editing them."""

@@ -1,0 +1,1 @@
+"""Measurements and descriptors of one outlined valve."""
