@@ -1,0 +1,1 @@
+"""Counts, tables, outline formats, plates and sample reports."""

@@ -1,0 +1,71 @@
+"""Bringing images, outlines and names into a project."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from diatomgui.core.contours import geometry
+from diatomgui.core.model import Edit, Project, Record, Sample, Slide, Survey
+from diatomgui.core.progress import CORES, Progress, each, silent
+from diatomgui.core.workspace import edits
+from diatomgui.core.workspace.analysis import FROM_INDEX, TYPED, Analysed, Options, analyse
+from diatomgui.core.workspace.inputs import Failure, Task, Valve
+
+BATCH = 50  # images in one transaction
+
+
+def read(tasks: Iterable[Task], options: Options, progress: Progress = silent) -> Iterator[list[Analysed]]:
+    """Headers, and the valves that came with names or outlines, in batches."""
+    batch: list[Analysed] = []
+    for results in each(partial(analyse, options=options._replace(wanted="import")), tasks, CORES, progress):
+        batch += results
+        if len(batch) >= BATCH:
+            yield batch
+            batch = []
+    if batch:
+        yield batch
+
+
+def stored(project: Project, batch: list[Analysed]) -> tuple[Edit, list[Failure]]:
+    """An image or outline that the project has already is not added twice, and keeps its name."""
+    known = {(slide.fingerprint, slide.series): slide for slide in project.slides.values()}
+    samples: dict[str, Sample] = {}
+    records: list[Record] = []
+    failures = []
+    for result in batch:
+        if result.error or not result.slide:
+            failures.append(Failure(str(result.task.path), str(result.error)))
+            continue
+        fresh, title = result.slide, result.task.sample
+        slide = known.get((fresh.fingerprint, fresh.series))
+        if slide is None:
+            sample = samples[title] = samples.get(title) or edits.sample_named(project, title)
+            slide = fresh._replace(id=project.new_id(), sample=sample.id)
+        elif slide.um_per_px is None and fresh.scale_source in (FROM_INDEX, TYPED):
+            slide = slide._replace(um_per_px=fresh.um_per_px, scale_source=fresh.scale_source)
+        elif slide.id not in project.slides:
+            failures.append(Failure(str(result.task.path), f"it is a copy of {slide.path}, and was added once"))
+            continue
+        known[slide.fingerprint, slide.series] = slide
+        records += [slide, *([Survey(slide.id, 1, 1)] if result.surveyed and slide.id not in project.surveys else [])]
+        for valve in result.valves:
+            records += _valve_records(project, slide, valve, failures)
+        records += [taxon for name, taxon in result.task.taxonomy.taxa.items() if result.task.slide and name not in project.taxa]
+    return project.edit("Import", [*samples.values(), *records]), failures
+
+
+def _valve_records(project: Project, slide: Slide, valve: Valve, failures: list[Failure]) -> list[Record]:
+    specimen, determination, description = valve
+    assert specimen
+    twin = next((s for s in project.on_slide(slide.id) if geometry.overlap(s.outline, specimen.outline)[0] > 0.7), None)
+    number = twin.id if twin else project.new_id()
+    records: list[Record] = []
+    if not twin or (specimen.touched and not twin.touched and twin.id not in project.determinations):
+        records.append(specimen._replace(id=number, slide=slide.id))
+        records += [description._replace(specimen=number)] if description else []
+    earlier = project.determinations.get(number)
+    if determination and not earlier:
+        who, at = determination.who or edits.analyst(project), determination.at or edits.now()
+        records.append(determination._replace(specimen=number, who=who, at=at))
+    elif determination and earlier and determination.name != earlier.name:
+        failures.append(Failure(slide.path, f"a valve keeps its name {earlier.name}; the import has {determination.name}"))
+    return records

@@ -1,0 +1,130 @@
+"""From what people confirmed to a model, and the report on it."""
+
+import hashlib
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from diatomgui.core.errors import InputError
+from diatomgui.core.features import describe, published
+from diatomgui.core.learn import evaluation
+from diatomgui.core.learn.examples import INHERITED, OWN, STARTER, Examples
+from diatomgui.core.learn.model import Model, Recipe
+from diatomgui.core.model import Description, Determination, Project, Slide, Specimen, vectors
+from diatomgui.core.progress import Progress, part, silent
+from diatomgui.core.store import model_file
+from diatomgui.core.taxonomy import names
+from diatomgui.core.taxonomy.tree import Lineage, Taxonomy
+
+MOST_PER_LABEL = 200  # the latest; more of one taxon costs time and teaches little
+REPORT_FOLDS = 3
+
+
+def _digest(data: bytes) -> int:
+    return int.from_bytes(hashlib.blake2b(data, digest_size=7).digest())
+
+
+def valve_key(slide: Slide, specimen: Specimen) -> int:
+    return _digest(f"{slide.fingerprint}{slide.series}".encode() + specimen.points)
+
+
+def example(
+    slide: Slide, specimen: Specimen, determination: Determination, description: Description, taxonomy: Taxonomy
+) -> tuple[np.ndarray, Lineage, int, int]:
+    lineage = taxonomy.lineage(names.certain_part(determination.name, determination.qualifier))
+    return description.features, lineage, _digest(f"{slide.fingerprint}{slide.series}".encode()), valve_key(slide, specimen)
+
+
+def confirmed(project: Project, taxonomy: Taxonomy, descriptors: str) -> Examples:
+    """Only what a person named and did not mark as doubtful; never a prediction."""
+    rows, taken = [], Counter[str]()
+    for determination in sorted(project.determinations.values(), key=lambda d: (d.at, d.specimen), reverse=True):
+        specimen = project.specimens[determination.specimen]
+        if taken[determination.name] >= MOST_PER_LABEL or specimen.doubtful:
+            continue
+        if (description := project.description(specimen)) and description.descriptors == descriptors:
+            taken[determination.name] += 1
+            rows.append(example(project.slides[specimen.slide], specimen, determination, description, taxonomy))
+    return Examples.of(rows)
+
+
+def check_usable(model: Model) -> Model:
+    """Refuse a model whose descriptors are not the ones that this program computes."""
+    name = describe.set_of(model.recipe.descriptors)
+    if name not in describe.SETS or model.recipe.descriptors != describe.versioned(name):
+        raise InputError(
+            f"the model was made for other descriptors ({model.recipe.descriptors}); "
+            "train it again from its project or its images"
+        )
+    if len(model.examples) and model.examples.vectors[:, vectors.DESCRIPTORS].shape[1] != describe.width(name):
+        raise InputError("the model is damaged: its vectors have the wrong length")
+    return model
+
+
+def load_model(path: Path | None) -> Model:
+    """A model file, or the starter."""
+    return check_usable(model_file.load(path) if path else model_file.starter())
+
+
+def inherited(model: Model) -> Examples:
+    """Another project's examples, to train further on."""
+    own = model.examples[model.examples.origins != STARTER]
+    return replace(own, origins=np.full(len(own), INHERITED, np.int8))
+
+
+def all_examples(recipe: Recipe, examples: Examples, taxonomy: Taxonomy) -> Examples:
+    """With the starter's if the recipe says so, all under one classification."""
+    if recipe.with_starter:
+        if not recipe.learned:
+            raise InputError("the starter model holds only the learned descriptors")
+        examples = model_file.starter().examples + examples
+    # A genus that only a colleague's list places stays where they put it.
+    placed = {
+        name: taxonomy.detail(name)._replace(parent=parent)
+        for lineage in sorted(set(examples.lineages))
+        for parent, name in zip(lineage, lineage[1:], strict=False)
+        if taxonomy.parent(name) is None
+    }
+    whole = Taxonomy(taxonomy.taxa | placed)
+    return examples.reclassified(lambda lineage: whole.lineage(lineage[-1]))
+
+
+def fit(recipe: Recipe, examples: Examples, taxonomy: Taxonomy, progress: Progress = silent) -> Model:
+    return Model.fit(recipe, all_examples(recipe, examples, taxonomy), progress)
+
+
+def cross_validate(recipe: Recipe, examples: Examples, count: int, progress: Progress = silent) -> dict[str, Any]:
+    answers = evaluation.held_out_answers(examples, lambda kept, stage: Model.fit(recipe, kept, stage), count, progress)
+    return evaluation.report(examples, answers)
+
+
+def report(new: Model, old: Model | None, progress: Progress = silent) -> dict[str, Any]:
+    """The new model on held-out slides, beside the old one less what it knew of those slides."""
+    after = cross_validate(new.recipe, new.examples, REPORT_FOLDS, part(progress, 0, 0.5))
+    if old is None or old.recipe.descriptors != new.recipe.descriptors:
+        return after
+    tested = new.examples.slides[new.examples.origins == OWN]
+
+    def without_fold(kept: Examples, stage: Progress) -> Model | None:
+        seen = np.isin(old.examples.keys, np.setdiff1d(new.examples.keys, kept.keys))
+        seen |= np.isin(old.examples.slides, np.setdiff1d(tested, kept.slides))
+        return old if not seen.any() else None if seen.all() else Model.fit(old.recipe, old.examples[~seen], stage)
+
+    answers = evaluation.held_out_answers(new.examples, without_fold, REPORT_FOLDS, part(progress, 0.5, 1))
+    return after | {"before": evaluation.report(new.examples, answers)["ranks"]}
+
+
+def paper_table(examples: Examples, count: int, progress: Progress = silent) -> dict[str, dict[str, float]]:
+    """Accuracy on the exact label for each group of published descriptors, bagging and forest."""
+    table: dict[str, dict[str, float]] = {}
+    cells = [(group, method) for group in published.GROUPS for method in ("bagging", "random_forest")]
+    tail = examples.vectors[:, vectors.DESCRIPTORS.stop :]
+    for i, (group, method) in enumerate(cells):
+        some = replace(examples, vectors=np.hstack([examples.vectors[:, published.GROUPS[group]], tail]))
+        stage = part(progress, i / len(cells), (i + 1) / len(cells))
+        taxa = cross_validate(Recipe("published", method), some, count, stage)["taxa"].values()
+        table.setdefault(group, {})[method] = sum(t["valves"] * t["accuracy"] for t in taxa) / len(examples)
+    return table

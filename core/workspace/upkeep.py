@@ -1,0 +1,66 @@
+"""Bringing descriptions and predictions up to date with the outlines and the model."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+
+import numpy as np
+
+from diatomgui.core.errors import InputError
+from diatomgui.core.features import describe
+from diatomgui.core.learn.model import Model
+from diatomgui.core.model import Description, Edit, Prediction, Project, Specimen
+from diatomgui.core.progress import Progress, silent
+from diatomgui.core.workspace.pictures import Pictures
+
+BATCH = 48
+Derived = Description | Prediction
+
+
+def is_current(project: Project, specimen: Specimen, model: Model | None) -> bool:
+    """A named specimen keeps the prediction that it had, since later models were taught the answer."""
+    predicted = project.predictions.get(specimen.id)
+    if predicted is None or predicted.stamp != project.stamp(specimen):
+        return False
+    return model is None or predicted.model == model.id or specimen.id in project.determinations
+
+
+def described(project: Project, specimen: Specimen, descriptors: str, pictures: Pictures) -> Description | None:
+    """The stored description if it holds, else a new one; none while the image is missing."""
+    stored, slide = project.description(specimen), project.slides[specimen.slide]
+    if stored and stored.descriptors == descriptors:
+        return stored
+    with suppress(InputError):
+        return describe.describe(pictures.get(slide), specimen, slide.um_per_px, describe.set_of(descriptors))
+    return None
+
+
+def refreshed(
+    project: Project, specimens: Iterable[Specimen], descriptors: str, model: Model | None, pictures: Pictures,
+    progress: Progress = silent,
+) -> Iterator[list[Derived]]:  # fmt: skip
+    """Batches of new records for the specimens that need them."""
+    stale = [
+        s for s in specimens
+        if not (d := project.description(s)) or d.descriptors != descriptors or (model and not is_current(project, s, model))
+    ]  # fmt: skip
+    remaining = iter(stale)
+    for done in range(0, len(stale), BATCH):
+        descriptions = []
+        for specimen in islice(remaining, BATCH):
+            progress(done, len(stale))
+            descriptions += filter(None, [described(project, specimen, descriptors, pictures)])
+        yield [*descriptions, *(predictions(descriptions, model) if model else ())]
+
+
+def predictions(descriptions: list[Description], model: Model) -> Iterator[Prediction]:
+    opinions = model.opinions(np.array([description.features for description in descriptions]))
+    for description, opinion in zip(descriptions, opinions, strict=True):
+        name, confidence = opinion.suggestion or ("", 0.0)
+        yield Prediction(description.specimen, description.stamp, model.id, name, confidence, *opinion.likeliest()[0])
+
+
+def stored(project: Project, records: list[Derived]) -> Edit:
+    """Late answers, about an outline that has changed since, are dropped."""
+    live = [r for r in records if (s := project.specimens.get(r.specimen)) and project.stamp(s) == r.stamp]
+    return project.edit("Describe", live)

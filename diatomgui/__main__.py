@@ -1,0 +1,5 @@
+import sys
+
+from diatomgui.cli import main
+
+sys.exit(main())
