@@ -1,0 +1,98 @@
+"""The data folder as the recipes read it, and the arguments that they share."""
+
+import argparse
+import csv
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image
+
+
+@dataclass(frozen=True)
+class Crop:
+    """One row of `crops/index.csv`."""
+
+    path: Path
+    taxon: str
+    um_per_px: float | None
+    fold: int
+    species_fold: int
+    scale_bar: tuple[int, ...]
+
+    @property
+    def held_out(self) -> bool:
+        return self.fold == 0 or self.species_fold == 0
+
+
+@dataclass(frozen=True)
+class Field:
+    """One field of `fields/labels.json`; `objects` pairs a kind with an outline."""
+
+    path: Path
+    genus: str | None
+    name_as_typed: str
+    objects: list[tuple[str, np.ndarray]]
+
+
+def arguments(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="folder that holds crops/ and fields/")
+    parser.add_argument("work", type=Path, help="folder for checkpoints and intermediate files")
+    parser.add_argument("--threads", type=int, default=1)
+    return parser
+
+
+def crops(data: Path) -> list[Crop]:
+    with (data / "crops/index.csv").open(encoding="utf-8", newline="") as file:
+        return [
+            Crop(
+                data / "crops" / row["file"],
+                row["taxon"],
+                float(row["um_per_px"]) if row["um_per_px"] else None,
+                int(row["fold"]),
+                int(row["species_fold"]),
+                tuple(map(int, row["scale_bar"].split())),
+            )
+            for row in csv.DictReader(file)
+        ]
+
+
+def fields(data: Path, split: str = "train") -> list[Field]:
+    listed = json.loads((data / "fields/labels.json").read_text(encoding="utf-8"))["fields"]
+    return [
+        Field(
+            data / "fields" / field["file"],
+            field["genus"],
+            field["name_as_typed"],
+            [(o["kind"], np.array(o["outline"], np.float64)) for o in field["objects"]],
+        )
+        for field in listed
+        if field["split"] == split
+    ]
+
+
+def grey(path: Path) -> np.ndarray:
+    with Image.open(path) as image:
+        return np.array(image.convert("L"))
+
+
+def without_bar(crop: Crop) -> np.ndarray:
+    """The crop with its burnt-in scale bar painted out."""
+    image = grey(crop.path)
+    if not crop.scale_bar:
+        return image
+    x, y, width, height = crop.scale_bar
+    bar = np.zeros_like(image)
+    bar[max(y - 2, 0) : y + height + 2, max(x - 2, 0) : x + width + 2] = 1
+    return cv2.inpaint(image, bar, 2, cv2.INPAINT_TELEA)
+
+
+def save_outlines(path: Path, outlines: dict[str, np.ndarray]) -> None:
+    path.write_text(json.dumps({name: o.round(1).tolist() for name, o in outlines.items()}))
+
+
+def load_outlines(path: Path) -> dict[str, np.ndarray]:
+    return {name: np.array(o) for name, o in json.loads(path.read_text()).items()}

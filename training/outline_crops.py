@@ -1,0 +1,24 @@
+"""Model-label every crop with the tracer in the work folder."""
+
+import os
+
+from diatomgui.core.contours import tracer
+from training import data
+
+
+def main() -> None:
+    options = data.arguments(__doc__).parse_args()
+    os.environ["DIATOMGUI_WEIGHTS"] = str(options.work)
+    traces = {}
+    for crop in data.crops(options.data):
+        image = data.grey(crop.path)
+        if found := tracer.trace(image, tracer.filling_box(image.shape), passes=2):
+            traces[crop.path.name] = found
+    sure = {name: t.outline for name, t in traces.items() if t.quality > 0.86 and t.whole > 0.5}
+    data.save_outlines(options.work / "traced.json", {n: t.outline for n, t in traces.items()})
+    data.save_outlines(options.work / "traced-sure.json", sure)
+    print(len(traces), "outlines,", len(sure), "sure")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,143 @@
+"""Train the network that traces one candidate's margin and says whether it is a whole valve."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from torch.nn import functional
+
+from diatomgui.core.contours import geometry, tracer, views
+from diatomgui.core.contours.upright import Frame
+from diatomgui.core.contours.views import CLOSE_SHAPE, NOTHING, OTHER, WHOLE
+from training import data, loop
+from training.networks import Tracer
+from training.optics import log_uniform, other_microscope
+from training.scenes import Item, Scene, Stock, burn_in, direction, paste
+
+BATCH = 32
+
+
+def empty_place(stock: Stock, field: Scene) -> Item:
+    """A valve-like box that matches no labelled object: the busiest of a few."""
+    rng, options = stock.rng, []
+    while len(options) < 4:
+        length = log_uniform(rng, 40, 400)
+        centre = rng.uniform((0, 0), field.image.shape[::-1])
+        box = Frame(centre, direction(rng.uniform(0, 7)), length, length * log_uniform(rng, 0.1, 1))
+        outline = box.to_image(geometry.ellipse(box.width / 2, box.length / 2, 16))
+        if all(geometry.overlap(outline, item.outline)[0] < 0.1 for item in field.items):
+            options.append((np.diff(box.cut(field.image, (24, 12)).astype(float)).std(), outline))
+    return Item(max(options, key=lambda option: option[0])[1], NOTHING, 0.0)
+
+
+def surroundings(stock: Stock, scene: Scene, item: Item) -> tuple[Scene, Item]:
+    """The item's neighbourhood at about the network's resolution, the image's edge kept."""
+    box, rng = Frame.around(item.outline), stock.rng
+    reach = box.sized(1.7 * box.length, 2.4 * box.width + 0.2 * box.length).corners()
+    near = Scene(scene.image, [item]).part(reach.min(0), reach.max(0))
+    wanted = log_uniform(rng, 35, 150) if rng.random() < 0.25 else 200
+    near = near.resized(min(wanted / box.length * (box.length / box.width / 4) ** 0.4, 1))
+    near = Scene(near.image.astype(np.float32), near.items)
+    near = near.mirrored() if rng.random() < 0.5 else near
+    return near, near.items[0]
+
+
+def target(stock: Stock) -> tuple[Scene, Item]:
+    rng, draw = stock.rng, stock.rng.random()
+    field = stock.pick(stock.fields)
+    if draw < 0.5:
+        return surroundings(stock, *stock.pick(stock.labelled[WHOLE if draw < 0.25 else OTHER]))
+    if draw < 0.6 and stock.debris:
+        return surroundings(stock, *stock.pick(stock.debris))
+    if draw < 0.635:
+        return surroundings(stock, field, empty_place(stock, field))
+    if draw < 0.64:
+        everything = tracer.filling_box(field.image.shape).corners()
+        return surroundings(stock, field, Item(everything, NOTHING, 0.0))
+    if draw < 0.78:
+        scene = stock.pick(stock.crops if draw < 0.76 else stock.generated)
+        return surroundings(stock, scene, scene.items[0])
+    corner = rng.uniform((0, 0), np.array(field.image.shape[::-1]) - 300)
+    ground = Scene(field.part(corner, corner + 300).image.astype(np.float32), [])
+    if draw > 0.99:
+        paste(ground, stock.pick(stock.field_others), np.array([150, 150]), 180, rng)
+    else:
+        paste(ground, stock.valve(), np.array([150, 150]), rng.uniform(130, 220), rng, draw > 0.94)
+    return surroundings(stock, ground, ground.items[0]) if ground.items else target(stock)
+
+
+def rough_box(box: Frame, rng: np.random.Generator) -> Frame:
+    """The box as the finder, a click or an earlier pass might give it."""
+    error = rng.choice([0.35, 1.0, 2.0], p=[0.4, 0.4, 0.2])
+    length = box.length * np.exp(rng.normal(-0.02, 0.07) * error)
+    width = box.width * np.exp(rng.normal(0, 0.12) * error)
+    shift = rng.normal(0, error, 2) * [0.07 * box.width, 0.035 * box.length]
+    turn = rng.normal(0, error) * (0.01 + 0.12 * box.width / box.length) + np.pi * rng.integers(2)
+    if box.width > 0.85 * box.length:
+        turn = rng.uniform(0, 7)
+    angle = np.arctan2(box.down[1], box.down[0]) + turn
+    return Frame(box.to_image(shift), direction(angle), length, width)
+
+
+def sample(stock: Stock) -> tuple[np.ndarray, np.ndarray, int, float]:
+    rng = stock.rng
+    scene, item = target(stock)
+    box = Frame.around(item.outline)
+    if item.kind != NOTHING and rng.random() < 0.3:
+        side = [rng.choice([-1, 1]) * rng.uniform(0.6, 1.6) * box.width, rng.normal(0, 0.4) * box.length]
+        stock.clutter(scene, box.to_image(np.array(side)), box.length * rng.uniform(0.4, 1.2))
+        if rng.random() < 0.12:  # the finder took both for one, and the tracer should doubt its answer
+            box = Frame.around(cv2.convexHull(np.vstack([i.outline for i in scene.items]).astype(np.float32))[:, 0])
+    if rng.random() < 0.05:
+        burn_in(scene.image, rng)
+    if item.kind == WHOLE and rng.random() < 0.1:  # the image ends just beyond the valve, or in it
+        low, high = item.outline.min(0), item.outline.max(0)
+        room = rng.uniform(0.01, 0.08, (2, 2)) * box.length
+        if rng.random() < 0.35:
+            axis = np.argmax(high - low)
+            room[rng.integers(2), axis] = -rng.uniform(0.08, 0.4) * (high - low)[axis]
+            item = replace(item, kind=OTHER)
+        scene = Scene(scene.image, [item]).part(low - room[0], high + room[1])
+        visible = np.clip(scene.items[0].outline, -0.5, np.array(scene.image.shape[::-1]) - 0.5)
+        item = replace(item, outline=visible)
+        box = Frame.around(visible)
+    frame = views.close_frame(rough_box(box, rng))
+    view = views.close_view(other_microscope(scene.image, rng), frame)
+    mask = geometry.coverage(frame.to_patch(item.outline, CLOSE_SHAPE), CLOSE_SHAPE)
+    return view, mask[None], item.kind, item.trust
+
+
+def main() -> None:
+    parser = data.arguments(__doc__)
+    parser.add_argument("--outlines", required=True, help="crop outlines in the work folder")
+    parser.add_argument("--steps", type=int, required=True)
+    parser.add_argument("--name", default="tracer")
+    parser.add_argument("--start", type=Path, help="checkpoint to go on from")
+    options = parser.parse_args()
+    loop.use_threads(options.threads)
+    stock = Stock(options.data, options.work / options.outlines, np.random.default_rng(options.steps))
+    model = Tracer()
+    if options.start:
+        loop.restore(model, options.start)
+
+    def losses(_: float) -> loop.Losses:
+        view, mask, kind, trust = loop.collate([sample(stock) for _ in range(BATCH)])
+        logits, verdict = model(loop.channels_last(view))
+        pixels = functional.binary_cross_entropy_with_logits(logits, mask, reduction="none")
+        traced = (logits > 0).float()
+        iou = (traced * mask).sum((1, 2, 3)) / torch.maximum(traced, mask).sum((1, 2, 3)).clamp(1)
+        quality = functional.binary_cross_entropy_with_logits(verdict[:, 3], iou, reduction="none")
+        return {
+            "mask": 10 * (pixels.mean((1, 2, 3)) * trust.float()).mean(),
+            "kind": 0.5 * functional.cross_entropy(verdict[:, :3], kind, label_smoothing=0.03),
+            "quality": (quality * (kind != NOTHING)).mean(),
+        }
+
+    loop.train(model, losses, options.steps, 1.5e-3, options.work / f"{options.name}.pt")
+    loop.export(model, (1, 2, *CLOSE_SHAPE), options.work / "tracer.onnx")
+
+
+if __name__ == "__main__":
+    main()
