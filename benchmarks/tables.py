@@ -32,15 +32,23 @@ def average_precision(labels: Labels, nodes: list[tuple[str, ...]], proba: np.nd
     """Micro average precision. A true node that the model does not know scores 0."""
     from sklearn.metrics import average_precision_score
 
-    unknown = sorted({p[: d + 1] for row in labels for p in row for d in range(len(p))} - set(nodes))
+    unknown = sorted(
+        {p[: d + 1] for row in labels for p in row for d in range(len(p))} - set(nodes)
+    )
     scores = np.pad(proba, ((0, 0), (0, len(unknown))))
-    return float(average_precision_score(indicator(labels, nodes + unknown), scores, average="micro"))
+    return float(
+        average_precision_score(indicator(labels, nodes + unknown), scores, average="micro")
+    )
 
 
-def many_classes(rows: int, classes: int, width: int, seed: int = 0) -> tuple[np.ndarray, list[tuple[int, int]]]:
+def many_classes(
+    rows: int, classes: int, width: int, seed: int = 0
+) -> tuple[np.ndarray, list[tuple[int, int]]]:
     """Gaussian species scattered round Gaussian genera."""
     rng = np.random.default_rng(seed)
     genus = rng.integers(max(classes // 7, 1), size=classes)
-    means = rng.normal(size=(genus.max() + 1, width))[genus] + 0.7 * rng.normal(size=(classes, width))
+    means = rng.normal(size=(genus.max() + 1, width))[genus] + 0.7 * rng.normal(
+        size=(classes, width)
+    )
     y = rng.permutation(rows) % classes
     return means[y] + rng.normal(size=(rows, width)), [(int(genus[c]), int(c)) for c in y]

@@ -25,7 +25,9 @@ def silent(done: int, total: int) -> None:
 
 def part(progress: Progress, start: float, end: float) -> Progress:
     """The progress of a stage that takes the shares `start` to `end` of the whole."""
-    return lambda done, total: progress(int(1000 * (start + (end - start) * done / max(total, 1))), 1000)
+    return lambda done, total: progress(
+        int(1000 * (start + (end - start) * done / max(total, 1))), 1000
+    )
 
 
 def each(

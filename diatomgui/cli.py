@@ -66,14 +66,32 @@ def _window_parser() -> argparse.ArgumentParser:
 
 
 def _command_parser(command: str) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(f"diatomgui {command}", description=COMMANDS[command].capitalize() + ".")
+    parser = argparse.ArgumentParser(
+        f"diatomgui {command}", description=COMMANDS[command].capitalize() + "."
+    )
     option = parser.add_argument
     if command in ("import", "export"):
         option("project", type=Path, metavar="PROJECT", help="a .diatom file")
     if command != "export":
-        option("inputs", nargs="+", type=Path, metavar="INPUT", help="an image, folder, project, index table, or COCO or LabelMe file")
-        option("--um-per-px", type=_pixel_size, metavar="X", help="pixel size, where an index gives none")
-        option("--extractor", choices=METHODS, default="learned", help="how outlines are found (default: learned)")
+        option(
+            "inputs",
+            nargs="+",
+            type=Path,
+            metavar="INPUT",
+            help="an image, folder, project, index table, or COCO or LabelMe file",
+        )
+        option(
+            "--um-per-px",
+            type=_pixel_size,
+            metavar="X",
+            help="pixel size, where an index gives none",
+        )
+        option(
+            "--extractor",
+            choices=METHODS,
+            default="learned",
+            help="how outlines are found (default: learned)",
+        )
     if command in ("train", "evaluate"):
         option("--ensemble", choices=ENSEMBLES, default="fused", help="default: fused")
         option("--descriptors", choices=METHODS, default="learned", help="default: learned")
@@ -81,22 +99,45 @@ def _command_parser(command: str) -> argparse.ArgumentParser:
     if command == "identify":
         option("--model", type=Path, metavar="FILE", help="default: the starter model")
         for kind in ("json", "csv", "xlsx"):
-            option(f"--{kind}", type=Path, metavar="FILE", help=f"also write the results as {kind.upper()}")
+            option(
+                f"--{kind}",
+                type=Path,
+                metavar="FILE",
+                help=f"also write the results as {kind.upper()}",
+            )
     elif command == "train":
         option("--out", type=Path, required=True, metavar="FILE", help="the model file to write")
         option("--onto", type=Path, metavar="FILE", help="add to what this model was taught")
     elif command == "evaluate":
         option("--folds", type=_at_least_two, default=10, metavar="K", help="default: 10")
         option("--json", type=Path, metavar="FILE", help="also write the report as JSON")
-        option("--paper-table", action="store_true", help="also each group of published descriptors, with bagging and forest")
+        option(
+            "--paper-table",
+            action="store_true",
+            help="also each group of published descriptors, with bagging and forest",
+        )
     elif command == "import":
-        option("--named-folders", action="store_true", help="sub-folders name the taxa of the images in them")
+        option(
+            "--named-folders",
+            action="store_true",
+            help="sub-folders name the taxa of the images in them",
+        )
     else:
         for name, text in EXPORTS.items():
             option(f"--{name}", dest=name, type=Path, metavar="FILE", help=text)
-        option("--rank", choices=("class", "order", "family", "genus", "species"), help="sum counts to this rank")
+        option(
+            "--rank",
+            choices=("class", "order", "family", "genus", "species"),
+            help="sum counts to this rank",
+        )
         option("--samples-as-rows", action="store_true", help="counts have a row for each sample")
-        option("--magnification", type=_at_least_two, default=1500, metavar="N", help="of plates (default: 1500)")
+        option(
+            "--magnification",
+            type=_at_least_two,
+            default=1500,
+            metavar="N",
+            help="of plates (default: 1500)",
+        )
         option("--ids", type=int, nargs="+", metavar="N", help="the specimens for --plate")
         option("--overwrite", action="store_true", help="replace files that exist")
     return parser

@@ -21,7 +21,17 @@ from diatomgui.core.progress import CORES, Progress
 from diatomgui.core.reports import counts, sheets, spreadsheets
 from diatomgui.core.store import model_file, project_file
 from diatomgui.core.taxonomy.tree import Taxonomy
-from diatomgui.core.workspace import demo, exporting, identifying, importing, inputs, learning, surveying, training, upkeep
+from diatomgui.core.workspace import (
+    demo,
+    exporting,
+    identifying,
+    importing,
+    inputs,
+    learning,
+    surveying,
+    training,
+    upkeep,
+)
 from diatomgui.core.workspace.analysis import Options
 from diatomgui.core.workspace.inputs import Failure
 from diatomgui.core.workspace.session import Session, back_up
@@ -29,7 +39,14 @@ from diatomgui.core.workspace.session import Session, back_up
 
 def run(command: str, options: Namespace) -> int:
     """0 if all went well, 1 if some inputs failed."""
-    action = {"identify": _identify, "train": _train, "evaluate": _evaluate, "import": _import, "export": _export, "demo": _demo}
+    action = {
+        "identify": _identify,
+        "train": _train,
+        "evaluate": _evaluate,
+        "import": _import,
+        "export": _export,
+        "demo": _demo,
+    }
     failures: list[Failure] = []
     try:
         action[command](options, failures)
@@ -55,15 +72,25 @@ def _check_outputs(options: Namespace, *paths: Path | None) -> None:
     for path in filter(None, paths):
         if not path.absolute().parent.is_dir() or path.is_dir():
             raise ArgumentError(None, f"{path} is not a place where a file can be written")
-        is_input = path.exists() and any(other.exists() and path.samefile(other) for other in options.inputs)
-        if is_input or (path.exists() and path.suffix.lower() in (*files.READERS, project_file.SUFFIX)):
-            raise ArgumentError(None, f"{path} is an input, an image or a project, and will not be overwritten")
+        is_input = path.exists() and any(
+            other.exists() and path.samefile(other) for other in options.inputs
+        )
+        if is_input or (
+            path.exists() and path.suffix.lower() in (*files.READERS, project_file.SUFFIX)
+        ):
+            raise ArgumentError(
+                None, f"{path} is an input, an image or a project, and will not be overwritten"
+            )
 
 
 def _printed(images: Iterable[dict[str, Any]], failures: list[Failure]) -> Iterator[dict[str, Any]]:
     def line(*cells: object) -> None:
         with suppress(BrokenPipeError):
-            tqdm.write("{:<34} {:>5} {:>5} {:>9} {:>8} {:>6}  {}".format(*("" if c is None else c for c in cells)))
+            tqdm.write(
+                "{:<34} {:>5} {:>5} {:>9} {:>8} {:>6}  {}".format(
+                    *("" if c is None else c for c in cells)
+                )
+            )
 
     line("file", "valve", "whole", "length µm", "width µm", "striae", "suggestion")
     for image in images:
@@ -73,8 +100,15 @@ def _printed(images: Iterable[dict[str, Any]], failures: list[Failure]) -> Itera
         elif not image["specimens"]:
             line(name, *[None] * 5, "no valves found")
         for number, valve in enumerate(image["specimens"], 1):
-            suggestion = "{name} ({confidence:.0%})".format(**valve["suggestion"]) if valve["suggestion"] else "unlike anything known"
-            sizes = (valve[key] and f"{valve[key]:.1f}" for key in ("length_um", "width_um", "striae_in_10um"))
+            suggestion = (
+                "{name} ({confidence:.0%})".format(**valve["suggestion"])
+                if valve["suggestion"]
+                else "unlike anything known"
+            )
+            sizes = (
+                valve[key] and f"{valve[key]:.1f}"
+                for key in ("length_um", "width_um", "striae_in_10um")
+            )
             line(name, number, "yes" if valve["whole"] else "no", *sizes, suggestion)
         yield image
 
@@ -87,7 +121,9 @@ def _identify(options: Namespace, failures: list[Failure]) -> None:
     # Results wait on disk, so that memory does not grow with the number of images.
     with tempfile.TemporaryFile("w+", encoding="utf-8") as spool:
         with _bar("Identifying") as progress:
-            for image in _printed(identifying.identify(gathered.tasks, model, settings, progress), failures):
+            for image in _printed(
+                identifying.identify(gathered.tasks, model, settings, progress), failures
+            ):
                 print(json.dumps(image), file=spool)
 
         def lines() -> Iterator[str]:
@@ -95,9 +131,14 @@ def _identify(options: Namespace, failures: list[Failure]) -> None:
             return iter(spool.readline, "")
 
         if options.json:
-            with atomic.writing(options.json) as scratch, scratch.open("w", encoding="utf-8") as file:
+            with (
+                atomic.writing(options.json) as scratch,
+                scratch.open("w", encoding="utf-8") as file,
+            ):
                 file.write(f'{{"model": "{model.id}", "images": [\n')
-                file.writelines(("," if number else "") + line for number, line in enumerate(lines()))
+                file.writelines(
+                    ("," if number else "") + line for number, line in enumerate(lines())
+                )
                 file.write("]}\n")
         if options.csv:
             with atomic.writing(options.csv) as scratch:
@@ -110,17 +151,24 @@ def _identify(options: Namespace, failures: list[Failure]) -> None:
 def _demo(_: Namespace, failures: list[Failure]) -> None:
     print("These are the identifications of the demo's synthetic slides.")
     with tempfile.TemporaryDirectory() as folder:
-        results = identifying.identify(demo.generate(Path(folder)).tasks, training.load_model(None), Options())
+        results = identifying.identify(
+            demo.generate(Path(folder)).tasks, training.load_model(None), Options()
+        )
         list(_printed(results, failures))
 
 
 def _labelled(options: Namespace, failures: list[Failure], descriptors: str) -> Examples:
     gathered = inputs.gather(options.inputs, named_folders=True)
     with _bar("Describing") as progress:
-        examples = identifying.labelled_examples(gathered, Options(options.um_per_px, options.extractor, descriptors), progress)
+        examples = identifying.labelled_examples(
+            gathered, Options(options.um_per_px, options.extractor, descriptors), progress
+        )
     failures += gathered.failures
     if not len(examples):
-        raise InputError("no named valves were found; give an index with a taxon column, a folder of folders named by taxon, or a project")
+        raise InputError(
+            "no named valves were found; give an index with a taxon column, "
+            "a folder of folders named by taxon, or a project"
+        )
     return examples
 
 
@@ -136,13 +184,22 @@ def _train(options: Namespace, failures: list[Failure]) -> None:
     if options.onto:
         earlier = training.load_model(options.onto)
         if earlier.recipe.descriptors != recipe.descriptors:
-            raise ArgumentError(None, f"{options.onto} uses the {describe.set_of(earlier.recipe.descriptors)} descriptors")
-        recipe, base = recipe._replace(with_starter=recipe.with_starter or earlier.recipe.with_starter), training.inherited(earlier)
+            raise ArgumentError(
+                None,
+                f"{options.onto} uses the {describe.set_of(earlier.recipe.descriptors)} descriptors",
+            )
+        recipe, base = (
+            recipe._replace(with_starter=recipe.with_starter or earlier.recipe.with_starter),
+            training.inherited(earlier),
+        )
     examples = base + _labelled(options, failures, options.descriptors)
     with _bar("Training") as progress:
         model = training.fit(recipe, examples, Taxonomy(), progress)
     model_file.save(model, options.out)
-    print(f"Model {model.id}: {len(examples)} valves of {len(set(examples.lineages))} taxa{', and the starter' * recipe.with_starter}, in {options.out}")
+    print(
+        f"Model {model.id}: {len(examples)} valves of {len(set(examples.lineages))} "
+        f"taxa{', and the starter' * recipe.with_starter}, in {options.out}"
+    )
 
 
 def _evaluate(options: Namespace, failures: list[Failure]) -> None:
@@ -150,7 +207,9 @@ def _evaluate(options: Namespace, failures: list[Failure]) -> None:
     recipe = _recipe(options)
     own = _labelled(options, failures, options.descriptors)
     with _bar("Cross-validating") as progress:
-        report = training.cross_validate(recipe, training.all_examples(recipe, own, Taxonomy()), options.folds, progress)
+        report = training.cross_validate(
+            recipe, training.all_examples(recipe, own, Taxonomy()), options.folds, progress
+        )
     print(f"{report['valves']} valves on {report['slides']} images, {options.folds} folds")
     for part, heading in (("ranks", "rank"), ("taxa", "taxon")):
         print(f"\n{heading:<48} valves  accuracy")
@@ -164,14 +223,19 @@ def _evaluate(options: Namespace, failures: list[Failure]) -> None:
         for group, row in report["published"].items():
             print(f"{group:<24} {row['bagging']:>7.1%} {row['random_forest']:>14.1%}")
     if options.json:
-        report["confusions"] = [{"named": c["named"], "predicted": c["predicted"], "valves": len(c["keys"])} for c in report["confusions"]]
+        report["confusions"] = [
+            {"named": c["named"], "predicted": c["predicted"], "valves": len(c["keys"])}
+            for c in report["confusions"]
+        ]
         with atomic.writing(options.json) as scratch:
             scratch.write_text(json.dumps(report, indent=1), encoding="utf-8")
 
 
 def _import(options: Namespace, failures: list[Failure]) -> None:
     if options.project.suffix.lower() != project_file.SUFFIX:
-        raise ArgumentError(None, f"the project comes first, and its name ends in {project_file.SUFFIX}")
+        raise ArgumentError(
+            None, f"the project comes first, and its name ends in {project_file.SUFFIX}"
+        )
     with closing(Session(options.project, create=True)) as session:
         project = session.project
         if session.read_only:
@@ -179,7 +243,9 @@ def _import(options: Namespace, failures: list[Failure]) -> None:
         if project.slides:
             back_up(project, session.path)
         model = learning.current_model(project, session.taxonomy)
-        settings = Options(options.um_per_px, options.extractor, describe.set_of(model.recipe.descriptors))
+        settings = Options(
+            options.um_per_px, options.extractor, describe.set_of(model.recipe.descriptors)
+        )
         gathered = inputs.gather(options.inputs, options.named_folders, session.taxonomy)
         failures += gathered.failures
         with _bar("Adding images") as progress:
@@ -188,29 +254,60 @@ def _import(options: Namespace, failures: list[Failure]) -> None:
                 session.record(edit)
                 failures += refused
         with _bar("Finding valves") as progress:
-            for piece in surveying.run(surveying.pieces(project, project.slides), session.pictures, settings, CORES, progress):
+            for piece in surveying.run(
+                surveying.pieces(project, project.slides),
+                session.pictures,
+                settings,
+                CORES,
+                progress,
+            ):
                 session.record(surveying.stored(project, piece))
                 failures += [Failure(piece.slide.path, piece.error)] if piece.error else []
         with _bar("Identifying") as progress:
-            for records in upkeep.refreshed(project, project.specimens.values(), model.recipe.descriptors, model, session.pictures, progress):
+            for records in upkeep.refreshed(
+                project,
+                project.specimens.values(),
+                model.recipe.descriptors,
+                model,
+                session.pictures,
+                progress,
+            ):
                 session.record(upkeep.stored(project, records))
-        print(f"{options.project}: {len(project.slides)} images, {len(project.specimens)} outlines, {len(project.determinations)} named")
+        print(
+            f"{options.project}: {len(project.slides)} images, "
+            f"{len(project.specimens)} outlines, {len(project.determinations)} named"
+        )
 
 
 def _export(options: Namespace, failures: list[Failure]) -> None:
     wanted = {kind: path for kind in exporting.EXPORTS if (path := getattr(options, kind))}
     if not wanted or len({path.resolve() for path in wanted.values()}) < len(wanted):
-        raise ArgumentError(None, "name one or more exports, each with a file of its own, such as --counts counts.xlsx")
+        raise ArgumentError(
+            None,
+            "name one or more exports, each with a file of its own, such as --counts counts.xlsx",
+        )
     for kind, path in wanted.items():
         try:
             exporting.check(kind, path, options.overwrite)
         except InputError as error:
             raise ArgumentError(None, str(error)) from error
         except FileExistsError as error:
-            if not (sys.stdin.isatty() and input(f"Replace {path}? [y/N] ").lower().startswith("y")):
-                raise ArgumentError(None, f"{path} exists; choose another name or add --overwrite") from error
-    with closing(project_file.ProjectFile(options.project, read_only="it is being exported")) as file:
-        request = exporting.Request(file.project, options.rank or counts.AS_NAMED, options.samples_as_rows, options.magnification, options.ids)
+            if not (
+                sys.stdin.isatty() and input(f"Replace {path}? [y/N] ").lower().startswith("y")
+            ):
+                raise ArgumentError(
+                    None, f"{path} exists; choose another name or add --overwrite"
+                ) from error
+    with closing(
+        project_file.ProjectFile(options.project, read_only="it is being exported")
+    ) as file:
+        request = exporting.Request(
+            file.project,
+            options.rank or counts.AS_NAMED,
+            options.samples_as_rows,
+            options.magnification,
+            options.ids,
+        )
     for kind, path in wanted.items():
         try:
             with _bar(f"Writing {path.name}") as progress:

@@ -36,6 +36,10 @@ class Field:
     name_as_typed: str
     objects: list[tuple[str, np.ndarray]]
 
+    @property
+    def named(self) -> list[np.ndarray]:
+        return [outline for kind, outline in self.objects if kind == "named"]
+
 
 def arguments(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
@@ -96,3 +100,10 @@ def save_outlines(path: Path, outlines: dict[str, np.ndarray]) -> None:
 
 def load_outlines(path: Path) -> dict[str, np.ndarray]:
     return {name: np.array(o) for name, o in json.loads(path.read_text()).items()}
+
+
+def load_mistakes(work: Path) -> dict[str, list[np.ndarray]]:
+    """The debris of each training field; none before it has been mined."""
+    path = work / "mistakes.json"
+    mined = json.loads(path.read_text()) if path.exists() else {}
+    return {name: list(map(np.array, outlines)) for name, outlines in mined.items()}

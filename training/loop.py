@@ -48,7 +48,9 @@ def train(
         first = saved["step"]
     for step in range(first + 1, steps + 1):
         for group in optimiser.param_groups:
-            group["lr"] = rate * min(step / 60, 1) * (0.505 + 0.495 * math.cos(math.pi * step / steps))
+            group["lr"] = (
+                rate * min(step / 60, 1) * (0.505 + 0.495 * math.cos(math.pi * step / steps))
+            )
         parts = losses(step / steps)
         optimiser.zero_grad()
         sum(parts.values()).backward()

@@ -93,9 +93,29 @@ class Describer(nn.Module):
         self.widen = nn.ModuleList([unit(112, 192, 1), unit(160, 384, 1)])
 
     def forward(self, view: torch.Tensor) -> torch.Tensor:
+        return self.pooled(self.encoder(view))
+
+    def pooled(self, features: list[torch.Tensor]) -> torch.Tensor:
         pooled = []
-        for widen, feature in zip(self.widen, self.encoder(view)[3:], strict=True):
+        for widen, feature in zip(self.widen, features[3:], strict=True):
             rows = widen(feature).mean(3)
             polar = torch.linspace(-1, 1, rows.shape[2]).abs()
             pooled += [rows @ (weight / weight.sum()) for weight in (polar**2, (1 - polar) ** 2)]
         return torch.cat(pooled, 1)
+
+
+class ShippedDescriber(nn.Module):
+    """The describer's features, with the texture that its shallower layers see."""
+
+    def __init__(self, describer: Describer) -> None:
+        super().__init__()
+        self.describer = describer
+
+    def forward(self, view: torch.Tensor) -> torch.Tensor:
+        features = self.describer.encoder(view)
+        parts = [self.describer.pooled(features).sqrt()]
+        for feature in features[1:4]:
+            rows = feature.shape[2]
+            for region in (feature, feature[:, :, rows * 3 // 10 : rows * 7 // 10]):
+                parts += [region.mean((2, 3)), region.abs().mean((2, 3))]
+        return torch.cat(parts, 1)

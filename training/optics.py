@@ -15,10 +15,14 @@ def other_microscope(image: np.ndarray, rng: np.random.Generator, grain: float =
     x = (image - mean) / spread
     if rng.random() < 0.3:  # relief from another side
         angle, soft = rng.uniform(0, 2 * np.pi), cv2.GaussianBlur(x, (0, 0), grain * 0.8)
-        slope = cv2.Sobel(soft, -1, 1, 0) * np.cos(angle) + cv2.Sobel(soft, -1, 0, 1) * np.sin(angle)
+        slope = cv2.Sobel(soft, -1, 1, 0) * np.cos(angle) + cv2.Sobel(soft, -1, 0, 1) * np.sin(
+            angle
+        )
         x = x + np.float32(rng.uniform(0.2, 0.9) / (slope.std() + 1e-6)) * slope
     if rng.random() < 0.4:  # more or less of the broad shading, as bright field and halos give
-        x = x - np.float32(rng.uniform(-0.6, 0.95)) * cv2.blur(x, (int(grain * rng.uniform(5, 16)),) * 2)
+        x = x - np.float32(rng.uniform(-0.6, 0.95)) * cv2.blur(
+            x, (int(grain * rng.uniform(5, 16)),) * 2
+        )
     if rng.random() < 0.3:
         x = cv2.GaussianBlur(x, (0, 0), grain * rng.uniform(0.4, 1.2))
     if rng.random() < 0.15:  # the other side of focus, or phase contrast

@@ -12,7 +12,7 @@ def main() -> None:
     traces = {}
     for crop in data.crops(options.data):
         image = data.grey(crop.path)
-        if found := tracer.trace(image, tracer.filling_box(image.shape), passes=2):
+        if found := tracer.trace(image, tracer.filling_box(image.shape), passes=3):
             traces[crop.path.name] = found
     sure = {name: t.outline for name, t in traces.items() if t.quality > 0.86 and t.whole > 0.5}
     data.save_outlines(options.work / "traced.json", {n: t.outline for n, t in traces.items()})

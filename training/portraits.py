@@ -22,7 +22,7 @@ def disturbed(
     scene = scene.mirrored() if rng.random() < 0.5 else scene
     image, outline = scene.image.astype(np.float32), scene.items[0].outline
     box = Frame.around(outline)
-    if rng.random() < 0.2:
+    if clutter and rng.random() < 0.2:
         place = outline[rng.integers(len(outline))] + rng.normal(0, box.width / 4, 2)
         size = max(box.width * rng.uniform(0.5, 1.5), 12)
         paste(Scene(image, []), clutter[rng.integers(len(clutter))], place, size, rng)
@@ -54,7 +54,9 @@ def disturbed_portrait(
     return view if left[4] + right[4] > (left[[1, 7]] + right[[1, 7]]).mean() else view[:, ::-1]
 
 
-def invented_relative(view: np.ndarray, congener: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def invented_relative(
+    view: np.ndarray, congener: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
     """A portrait that could be of another species of the same genus: reshaped, and often grafted."""
     rows, columns = view.shape
     along, across = np.linspace(-1, 1, rows)[:, None], np.linspace(-1, 1, columns)
@@ -64,7 +66,13 @@ def invented_relative(view: np.ndarray, congener: np.ndarray, rng: np.random.Gen
         view = share * view + (1 - share) * congener
     waves = np.cos(np.pi * along * [1, 2, 3, 4]) @ rng.normal(0, [0.09, 0.06, 0.04, 0.03])
     narrowing = np.exp(waves - waves.min() - rng.uniform(-0.05, 0.12))[:, None]
-    slide = along + rng.normal(0, 0.06) * np.sin(np.pi * along) + rng.normal(0, 0.02) * np.sin(2 * np.pi * along)
-    x, y = np.broadcast_arrays((across * narrowing + 1) * (columns - 1) / 2, (slide + 1) * (rows - 1) / 2)
+    slide = (
+        along
+        + rng.normal(0, 0.06) * np.sin(np.pi * along)
+        + rng.normal(0, 0.02) * np.sin(2 * np.pi * along)
+    )
+    x, y = np.broadcast_arrays(
+        (across * narrowing + 1) * (columns - 1) / 2, (slide + 1) * (rows - 1) / 2
+    )
     maps = (x.astype(np.float32), y.astype(np.float32))
     return cv2.remap(view.astype(np.float32), *maps, cv2.INTER_LINEAR, borderValue=-0.6)

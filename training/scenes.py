@@ -1,6 +1,5 @@
 """Labelled scenes for the outline networks: real fields with valves and fragments pasted in."""
 
-import json
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
@@ -36,7 +35,9 @@ class Scene:
     def seen_through(self, frame: Frame, shape: tuple[int, int]) -> "Scene":
         items = [replace(i, outline=frame.to_patch(i.outline, shape)) for i in self.items]
         visible = [
-            i for i in items if (i.outline.max(0) > 0).all() and (i.outline.min(0) < shape[::-1]).all()
+            i
+            for i in items
+            if (i.outline.max(0) > 0).all() and (i.outline.min(0) < shape[::-1]).all()
         ]
         return Scene(frame.cut(self.image, shape).astype(np.float32), visible)
 
@@ -123,14 +124,15 @@ def burn_in(image: np.ndarray, rng: np.random.Generator) -> None:
     cv2.rectangle(image, (x, y), end, ink, -1)
     if rng.random() < 0.7:
         text, letters = f"{rng.choice([5, 10, 20, 50])} um", np.zeros(image.shape, np.uint8)
-        cv2.putText(letters, text, (x, y - 5), cv2.FONT_HERSHEY_SIMPLEX, rng.uniform(0.3, 0.8), (255,))
+        cv2.putText(
+            letters, text, (x, y - 5), cv2.FONT_HERSHEY_SIMPLEX, rng.uniform(0.3, 0.8), (255,)
+        )
         image += (ink[0] - image) * (letters / np.float32(255))
 
 
 def _regular(outline: np.ndarray) -> bool:
     """Valves are symmetric about an axis or their centre; a proposed outline that is not is wrong."""
-    local = Frame.around(outline).to_local(outline)
-    return any(geometry.overlap(local, local * flip)[0] > 0.94 for flip in ([1, -1], [-1, 1], [-1, -1]))
+    return geometry.symmetry(Frame.around(outline).to_local(outline)) > 0.94
 
 
 class Stock:
@@ -139,10 +141,9 @@ class Stock:
     def __init__(self, folder: Path, crop_outlines: Path, rng: np.random.Generator) -> None:
         self.rng = rng
         self.fields = [self._field(field) for field in data.fields(folder)]
-        mined = crop_outlines.with_name("mistakes.json")
-        mistakes = json.loads(mined.read_text()) if mined.exists() else {}
+        mistakes = data.load_mistakes(crop_outlines.parent)
         self.debris = [
-            (scene, Item(geometry.rescale(np.array(outline), 0.5), NOTHING, 0.0))
+            (scene, Item(geometry.rescale(outline, 0.5), NOTHING, 0.0))
             for scene, field in zip(self.fields, data.fields(folder), strict=True)
             for outline in mistakes.get(field.path.name, ())
         ]
@@ -151,12 +152,16 @@ class Stock:
         self.crops = [
             self._crop(data.grey(crop.path), outlines[crop.path.name])
             for crop in data.crops(folder)
-            if crop.path.name in outlines and not crop.held_out and _regular(outlines[crop.path.name])
+            if crop.path.name in outlines
+            and not crop.held_out
+            and _regular(outlines[crop.path.name])
         ]
         self.generated = [self._generated() for _ in range(150)]
         self.crop_valves = [cut_out(s, s.items[0]) for s in self.crops + self.generated[:40]]
         self.labelled = {
-            kind: [(field, item) for field in self.fields for item in field.items if item.kind == kind]
+            kind: [
+                (field, item) for field in self.fields for item in field.items if item.kind == kind
+            ]
             for kind in (WHOLE, OTHER)
         }
         self.field_valves = [cut_out(*pair) for pair in self.labelled[WHOLE]]

@@ -10,7 +10,7 @@ from torch.nn import functional
 from diatomgui.core.contours.views import OTHER, WHOLE
 from diatomgui.core.features.portrait import PORTRAIT_SHAPE
 from training import data, loop
-from training.networks import Describer
+from training.networks import Describer, ShippedDescriber
 from training.portraits import disturbed_portrait, invented_relative
 from training.scenes import Item, Scene, cut_out
 
@@ -25,7 +25,10 @@ class Teacher(nn.Module):
         super().__init__()
         self.describer = Describer()
         self.neck = nn.Sequential(
-            nn.BatchNorm1d(Describer.size), nn.Dropout(0.2), nn.Linear(Describer.size, 384), nn.BatchNorm1d(384)
+            nn.BatchNorm1d(Describer.size),
+            nn.Dropout(0.2),
+            nn.Linear(Describer.size, 384),
+            nn.BatchNorm1d(384),
         )
         self.taxa = nn.Parameter(0.03 * torch.randn(taxa, 384))
         self.genera = nn.Parameter(0.03 * torch.randn(genera, 384))
@@ -52,7 +55,9 @@ def field_clutter(folder: Path) -> list[Scene]:
 def main() -> None:
     parser = data.arguments(__doc__)
     parser.add_argument("--steps", type=int, required=True)
-    parser.add_argument("--all", action="store_true", help="go on from the held-out network, on all crops")
+    parser.add_argument(
+        "--all", action="store_true", help="go on from the held-out network, on all crops"
+    )
     options = parser.parse_args()
     loop.use_threads(options.threads)
     rng = np.random.default_rng(options.steps)
@@ -74,12 +79,15 @@ def main() -> None:
         batch = [disturbed_portrait(scenes[row], clutter, rng, shape) for row in rows]
         for i in range(REAL, BATCH):
             congener = scenes[rng.choice(np.flatnonzero(labels[:, 1] == labels[rows[i], 1]))]
-            batch[i] = invented_relative(batch[i], disturbed_portrait(congener, clutter, rng, shape), rng)
+            batch[i] = invented_relative(
+                batch[i], disturbed_portrait(congener, clutter, rng, shape), rng
+            )
         flipped = np.stack([view[:: rng.choice([1, -1]), :: rng.choice([1, -1])] for view in batch])
         taxon, genus = model(loop.channels_last(torch.from_numpy(flipped[:, None])))
         wanted = torch.from_numpy(labels[rows])
         return {
-            "taxon": 0.7 * functional.cross_entropy(taxon[:REAL], wanted[:REAL, 0], label_smoothing=0.1),
+            "taxon": 0.7
+            * functional.cross_entropy(taxon[:REAL], wanted[:REAL, 0], label_smoothing=0.1),
             "genus": functional.cross_entropy(genus, wanted[:, 1], label_smoothing=0.1),
         }
 
@@ -87,7 +95,11 @@ def main() -> None:
     rate = 1.2e-3 if options.all else 2e-3
     loop.train(model, losses, options.steps, rate, options.work / f"describer-{name}.pt")
     (options.work / name).mkdir(exist_ok=True)
-    loop.export(model.describer, (1, 1, *PORTRAIT_SHAPE), options.work / name / "describer.onnx")
+    loop.export(
+        ShippedDescriber(model.describer),
+        (1, 1, *PORTRAIT_SHAPE),
+        options.work / name / "describer.onnx",
+    )
 
 
 if __name__ == "__main__":

@@ -34,13 +34,16 @@ def field_scene(stock: Stock) -> Scene:
     frame = Frame(np.clip(centre, reach, size - reach), direction(angle), extent, extent)
     scene = field.seen_through(frame, (SIDE, SIDE))
     inside = geometry.rasterise(
-        frame.to_patch(np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * (size - 1), (SIDE, SIDE)), (SIDE, SIDE)
+        frame.to_patch(np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * (size - 1), (SIDE, SIDE)),
+        (SIDE, SIDE),
     )
     scene.image[inside == 0] = cv2.blur(scene.image, (31, 31))[inside == 0]
     for _ in range(rng.choice([0, 1, 2, 3, 6])):
         length, centre = log_uniform(rng, 50, 240) * min(zoom, 1), rng.uniform(0, SIDE, 2)
         if scene.items and rng.random() < 0.4:
-            centre = stock.pick(list(stock.pick(scene.items).outline)) + rng.normal(0, length / 5, 2)
+            centre = stock.pick(list(stock.pick(scene.items).outline)) + rng.normal(
+                0, length / 5, 2
+            )
         stock.clutter(scene, centre, length)
     return scene
 
@@ -103,7 +106,9 @@ def main() -> None:
     parser.add_argument("--start", type=Path, help="checkpoint to go on from")
     options = parser.parse_args()
     loop.use_threads(options.threads)
-    stock = Stock(options.data, options.work / "traced-sure.json", np.random.default_rng(options.steps))
+    stock = Stock(
+        options.data, options.work / "traced-sure.json", np.random.default_rng(options.steps)
+    )
     model = Finder()
     if options.start:
         loop.restore(model, options.start)
@@ -111,7 +116,9 @@ def main() -> None:
     def losses(_: float) -> loop.Losses:
         view, maps = loop.collate([sample(stock) for _ in range(BATCH)])
         logits, wanted, weight = model(loop.channels_last(view)), maps[:, :3], maps[:, 3:]
-        pixels = functional.binary_cross_entropy_with_logits(logits, wanted, weight, reduction="none")
+        pixels = functional.binary_cross_entropy_with_logits(
+            logits, wanted, weight, reduction="none"
+        )
         core = torch.sigmoid(logits[:, 1:2])
         shared = (weight * core * wanted[:, 1:2]).sum()
         return {

@@ -86,10 +86,17 @@ def sample(stock: Stock) -> tuple[np.ndarray, np.ndarray, int, float]:
     scene, item = target(stock)
     box = Frame.around(item.outline)
     if item.kind != NOTHING and rng.random() < 0.3:
-        side = [rng.choice([-1, 1]) * rng.uniform(0.6, 1.6) * box.width, rng.normal(0, 0.4) * box.length]
+        side = [
+            rng.choice([-1, 1]) * rng.uniform(0.6, 1.6) * box.width,
+            rng.normal(0, 0.4) * box.length,
+        ]
         stock.clutter(scene, box.to_image(np.array(side)), box.length * rng.uniform(0.4, 1.2))
-        if rng.random() < 0.12:  # the finder took both for one, and the tracer should doubt its answer
-            box = Frame.around(cv2.convexHull(np.vstack([i.outline for i in scene.items]).astype(np.float32))[:, 0])
+        if (
+            rng.random() < 0.12
+        ):  # the finder took both for one, and the tracer should doubt its answer
+            box = Frame.around(
+                cv2.convexHull(np.vstack([i.outline for i in scene.items]).astype(np.float32))[:, 0]
+            )
     if rng.random() < 0.05:
         burn_in(scene.image, rng)
     if item.kind == WHOLE and rng.random() < 0.1:  # the image ends just beyond the valve, or in it
@@ -117,7 +124,9 @@ def main() -> None:
     parser.add_argument("--start", type=Path, help="checkpoint to go on from")
     options = parser.parse_args()
     loop.use_threads(options.threads)
-    stock = Stock(options.data, options.work / options.outlines, np.random.default_rng(options.steps))
+    stock = Stock(
+        options.data, options.work / options.outlines, np.random.default_rng(options.steps)
+    )
     model = Tracer()
     if options.start:
         loop.restore(model, options.start)

@@ -27,11 +27,15 @@ def crop_frame(specimen: Specimen) -> Frame:
     return box.sized(box.length + room, box.width + room)
 
 
-def upright(picture: Picture, specimen: Specimen, most_rows: int = MOST_ROWS, grey: bool = False) -> Crop:
+def upright(
+    picture: Picture, specimen: Specimen, most_rows: int = MOST_ROWS, grey: bool = False
+) -> Crop:
     """At the image's own resolution, or reduced to `most_rows`."""
     frame = crop_frame(specimen)
     rows = max(min(round(frame.length), most_rows), 1)
     columns = max(round(rows * frame.width / frame.length), 1)
     frame = frame.sized(frame.length, frame.length * columns / rows)
     window = picture.around(frame.corners(), 0, specimen.plane, grey)
-    return Crop(picture.displayable(frame.within(window).cut(window.pixels, (rows, columns))), frame)
+    return Crop(
+        picture.displayable(frame.within(window).cut(window.pixels, (rows, columns))), frame
+    )

@@ -16,7 +16,10 @@ MOST_POINTS = 100_000
 def _pieces(shape: shapely.Geometry) -> list[shapely.Polygon]:
     """The polygons of a shape, largest first."""
     parts = shapely.get_parts(shapely.get_parts(shape))
-    return sorted((p for p in parts if isinstance(p, shapely.Polygon) and p.area >= LEAST_AREA), key=lambda p: -p.area)
+    return sorted(
+        (p for p in parts if isinstance(p, shapely.Polygon) and p.area >= LEAST_AREA),
+        key=lambda p: -p.area,
+    )
 
 
 def _ring(polygon: shapely.Polygon) -> np.ndarray:
@@ -99,7 +102,9 @@ def merged(outlines: list[np.ndarray]) -> np.ndarray:
     return _ring(pieces[0] if len(pieces) == 1 else union.convex_hull)
 
 
-def mirrored(outline: np.ndarray, start: np.ndarray, end: np.ndarray, good: np.ndarray) -> np.ndarray:
+def mirrored(
+    outline: np.ndarray, start: np.ndarray, end: np.ndarray, good: np.ndarray
+) -> np.ndarray:
     """Keep the side of the axis `start` to `end` on which `good` lies, and reflect it."""
     length = float(np.hypot(*(end - start)))
     if length < 1:

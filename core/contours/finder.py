@@ -8,6 +8,7 @@ import numpy as np
 from diatomgui.core import shipped
 from diatomgui.core.contours import geometry, views
 from diatomgui.core.contours.tracer import sigmoid
+from diatomgui.core.contours.upright import Frame
 
 BLOCK, OVERLAP = 768, 64  # a larger view goes through the network in blocks, to bound memory
 OBJECT, CORE, WHOLE = range(3)
@@ -59,3 +60,43 @@ def candidates(belief: np.ndarray, level: float) -> list[Candidate]:
         strength, whole = (float(belief[channel][near][core].mean()) for channel in (CORE, WHOLE))
         found.append(Candidate(geometry.rescale(border, 2), strength, whole))
     return found
+
+
+def halves(outline: np.ndarray) -> list[np.ndarray]:
+    """The two ellipses that best explain a blob: valves that touch, cross or lie side by side."""
+    box = Frame.around(outline)
+    grid = (np.mgrid[:24, :48].reshape(2, -1).T + 0.5) / [24, 48] - 0.5
+    inside = geometry.rasterise(box.to_patch(outline, (48, 24)), (48, 24)).T.ravel() > 0
+    points = grid[inside] * [box.width, box.length]
+    if len(points) < 20:
+        return []
+    x, y = (points - points.mean(0)).T
+    fits = [
+        _two_gaussians(points, side)
+        for side in (x > 0, y > 0, x * y > 0)
+        if 3 < side.sum() < len(side) - 3
+    ]
+    unit = geometry.ellipse(2.1, 2.1, 32)
+    parts = max(fits, key=lambda fit: fit[0])[1] if fits else []
+    return [box.to_image(mean + unit @ np.linalg.cholesky(spread).T) for mean, spread in parts]
+
+
+def _two_gaussians(
+    points: np.ndarray, side: np.ndarray
+) -> tuple[float, list[tuple[np.ndarray, np.ndarray]]]:
+    """Expectation-maximisation from a first split. Returns the log likelihood, and each mean and covariance."""
+    shares = np.array([side, ~side], float)
+    for _ in range(12):
+        parts, densities = [], []
+        for share in shares:
+            weight = share / (share.sum() + 1e-12)
+            mean = weight @ points
+            offsets = points - mean
+            spread = (offsets.T * weight) @ offsets + np.eye(2)
+            distance = (offsets @ np.linalg.inv(spread) * offsets).sum(1)
+            densities.append(
+                share.mean() * np.exp(-distance / 2) / np.sqrt(np.linalg.det(spread)) + 1e-300
+            )
+            parts.append((mean, spread))
+        shares = densities / np.sum(densities, 0)
+    return float(np.log(np.sum(densities, 0)).sum()), parts

@@ -1,5 +1,7 @@
 """Closed polygons as `(n, 2)` arrays of `[x, y]`; `(0, 0)` is the top left pixel's centre."""
 
+from collections.abc import Iterable, Iterator
+
 import cv2
 import numpy as np
 
@@ -85,10 +87,38 @@ def overlap(a: np.ndarray, b: np.ndarray) -> tuple[float, float]:
     if (a.min(0) > b.max(0)).any() or (b.min(0) > a.max(0)).any():
         return 0.0, 0.0
     both = np.vstack([a, b])
-    corner, scale = both.min(0), 255 / np.maximum(np.ptp(both, axis=0), 1e-9)
-    first, second = (rasterise((p - corner) * scale, (256, 256)) for p in (a, b))
+    corner, scale = both.min(0), 127 / np.maximum(np.ptp(both, axis=0), 1e-9)
+    first, second = (rasterise((p - corner) * scale, (128, 128)) for p in (a, b))
     shared = np.count_nonzero(first & second)
     return shared / np.count_nonzero(first | second), shared / np.count_nonzero(first)
+
+
+class Pile:
+    """Outlines with their boxes, so that comparing one with thousands costs little."""
+
+    def __init__(self, outlines: Iterable[np.ndarray] = ()) -> None:
+        self._outlines = list(outlines)
+        self._boxes = np.array([self._box(outline) for outline in self._outlines]).reshape(-1, 4)
+
+    @staticmethod
+    def _box(outline: np.ndarray) -> np.ndarray:
+        return np.concatenate([outline.min(0), -outline.max(0)])
+
+    def add(self, outline: np.ndarray) -> None:
+        self._outlines.append(outline)
+        self._boxes = np.vstack([self._boxes, self._box(outline)])
+
+    def overlaps(self, outline: np.ndarray) -> Iterator[tuple[float, float]]:
+        """The outline's `overlap` with each one whose box meets its own."""
+        near = np.flatnonzero((self._boxes <= -np.roll(self._box(outline), 2)).all(1))
+        return (overlap(outline, self._outlines[i]) for i in near.tolist())
+
+
+def symmetry(local: np.ndarray) -> float:
+    """How nearly an upright, centred outline matches itself mirrored or turned half round, as IoU."""
+    mask = rasterise((local / np.abs(local).max(0) + 1) * 47.5, (96, 96))
+    flips = (mask[::-1], mask[:, ::-1], mask[::-1, ::-1])
+    return max(np.count_nonzero(mask & flip) / np.count_nonzero(mask | flip) for flip in flips)
 
 
 def ellipse(half_width: float, half_length: float, count: int = 64) -> np.ndarray:

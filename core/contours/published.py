@@ -36,7 +36,7 @@ def threshold_region(edges: np.ndarray, region: np.ndarray) -> list[np.ndarray]:
     inside = geometry.rasterise(region - corner + 8, local.shape) > 0
     closed = cv2.morphologyEx(_above_otsu(np.sqrt(local), inside), cv2.MORPH_CLOSE, _disc(7))
     for border in geometry.borders(closed):
-        closed |= geometry.rasterise(border, closed.shape)
+        closed = np.maximum(closed, geometry.rasterise(border, closed.shape))
     solid = cv2.erode(cv2.morphologyEx(closed, cv2.MORPH_OPEN, _disc(9)), _disc(3))
     return [border + corner - 8 for border in geometry.borders(solid)]
 
@@ -47,7 +47,7 @@ def outlines(grey: np.ndarray) -> list[Trace]:
     rows, columns = (max(round(side / shrink), 1) for side in grey.shape)
     small = cv2.GaussianBlur(resized(grey, columns, rows).astype(np.float32), (0, 0), 1)
     edges = cv2.magnitude(cv2.Sobel(small, -1, 1, 0), cv2.Sobel(small, -1, 0, 1))
-    if min(small.shape) < 12 or edges.max() == 0:
+    if min(small.shape) < 12 or np.percentile(edges, 99.5) <= 3.5 * np.median(edges):  # only noise
         return []
     found = []
     for region in structured_regions(edges):
@@ -61,6 +61,15 @@ def outlines(grey: np.ndarray) -> list[Trace]:
             on_frame = ((border <= 1) | (border >= [columns - 2, rows - 2])).any(1).mean()
             fills_crop = Frame.around(border).length > 0.8 * max(small.shape)
             outline = geometry.smooth(geometry.resample(border, OUTLINE_POINTS), 1)
-            outline = geometry.rescale(geometry.clockwise(outline), np.divide(grey.shape, small.shape)[::-1])
-            found.append(Trace(outline, float(solidity > 0.85 and (fills_crop or on_frame < 0.02)), 1.0, solidity))
+            outline = geometry.rescale(
+                geometry.clockwise(outline), np.divide(grey.shape, small.shape)[::-1]
+            )
+            found.append(
+                Trace(
+                    outline,
+                    float(solidity > 0.85 and (fills_crop or on_frame < 0.02)),
+                    1.0,
+                    solidity,
+                )
+            )
     return found

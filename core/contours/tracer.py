@@ -35,7 +35,9 @@ def _margin(logits: np.ndarray) -> np.ndarray | None:
     rough = geometry.smooth(geometry.resample(regions[0], 2 * OUTLINE_POINTS), 1.5)
     outward = geometry.normals(rough)
     inner, outer = (
-        cv2.remap(logits, (rough + step * outward)[None].astype(np.float32), None, cv2.INTER_LINEAR)[0]
+        cv2.remap(
+            logits, (rough + step * outward)[None].astype(np.float32), None, cv2.INTER_LINEAR
+        )[0]
         for step in (-0.5, 1.5)
     )
     shift = np.clip(2 * inner / np.maximum(inner - outer, 1e-3) - 0.5, -0.5, 1.5)
@@ -69,7 +71,7 @@ def trace(grey: np.ndarray, box: Frame, passes: int = 4) -> Trace | None:
     """Trace again from each result's own box until it settles, then once more with care."""
     for done in range(passes):
         found = trace_once(grey, box)
-        if found is None or (done and found.whole < 0.06):
+        if found is None or found.diatom < 0.1 or (done and found.whole < 0.06):
             return found
         before, box = box, Frame.around(found.outline)
         moved = np.abs(before.to_local(box.centre)) + np.abs(
@@ -77,7 +79,7 @@ def trace(grey: np.ndarray, box: Frame, passes: int = 4) -> Trace | None:
         )
         if (moved < SETTLED * np.array([2 * box.width, box.length])).all():
             break
-    return trace_once(grey, box, both_ways=found is not None and found.whole >= 0.06)
+    return trace_once(grey, box, both_ways=True) if found and found.whole >= 0.06 else found
 
 
 def filling_box(shape: tuple[int, ...]) -> Frame:

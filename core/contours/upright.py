@@ -47,7 +47,9 @@ class Frame:
     def within(self, window: Window) -> "Frame":
         """The same frame in a window's pixels."""
         shrink = float(window.shrink.mean())
-        return Frame(window.to_window(self.centre), self.down, self.length / shrink, self.width / shrink)
+        return Frame(
+            window.to_window(self.centre), self.down, self.length / shrink, self.width / shrink
+        )
 
     def to_local(self, points: np.ndarray) -> np.ndarray:
         """Image points as `[right, down]` from the centre, in pixels."""
@@ -63,7 +65,9 @@ class Frame:
     def matrix(self, shape: tuple[int, int]) -> np.ndarray:
         """From the pixels of a `(rows, columns)` patch that fills the frame to the image's."""
         rows, columns = shape
-        linear = np.column_stack([self.right * self.width / columns, self.down * self.length / rows])
+        linear = np.column_stack(
+            [self.right * self.width / columns, self.down * self.length / rows]
+        )
         return np.column_stack([linear, self.centre - linear @ [(columns - 1) / 2, (rows - 1) / 2]])
 
     def to_patch(self, points: np.ndarray, shape: tuple[int, int]) -> np.ndarray:

@@ -35,7 +35,9 @@ def set_of(version: str) -> str:
 
 def size_features(measures: Measures, um_per_px: float | None) -> np.ndarray:
     length, width = line_length(measures.length), line_length(measures.width)
-    per_length = measures.stria_count * length / line_length(measures.striae) if measures.striae else None
+    per_length = (
+        measures.stria_count * length / line_length(measures.striae) if measures.striae else None
+    )
     known = [*measures.in_um(um_per_px), length / max(width, 1e-6), per_length]
     return np.log([value or np.nan for value in known])
 
@@ -51,13 +53,19 @@ def silhouette(outline: np.ndarray) -> np.ndarray:
 def with_placed(measures: Measures, placed: dict[str, list[float]]) -> Measures:
     """A person's own measuring lines take the place of the automatic ones."""
     lines: dict[str, Line] = {kind: (v[0], v[1], v[2], v[3]) for kind, v in placed.items()}
-    measures = measures._replace(length=lines.get("length", measures.length), width=lines.get("width", measures.width))
+    measures = measures._replace(
+        length=lines.get("length", measures.length), width=lines.get("width", measures.width)
+    )
     if "striae" not in placed:
         return measures
-    return measures._replace(striae=lines["striae"] if placed["striae"][4] else None, stria_count=placed["striae"][4])
+    return measures._replace(
+        striae=lines["striae"] if placed["striae"][4] else None, stria_count=placed["striae"][4]
+    )
 
 
-def describe(picture: Picture, specimen: Specimen, um_per_px: float | None, name: str = "learned") -> Description:
+def describe(
+    picture: Picture, specimen: Specimen, um_per_px: float | None, name: str = "learned"
+) -> Description:
     window = picture.around(specimen.outline, 0.12, specimen.plane)
     grey, outline = window.pixels, window.to_window(specimen.outline)
     window_um = um_per_px and um_per_px * float(window.shrink.mean())
@@ -67,8 +75,17 @@ def describe(picture: Picture, specimen: Specimen, um_per_px: float | None, name
         return x0, y0, x1, y1
 
     taken = measure.measure(grey, outline, window_um)
-    taken = Measures(in_image(taken.length), in_image(taken.width), taken.striae and in_image(taken.striae), taken.stria_count)
+    taken = Measures(
+        in_image(taken.length),
+        in_image(taken.width),
+        taken.striae and in_image(taken.striae),
+        taken.stria_count,
+    )
     taken = with_placed(taken, specimen.placed)
-    own = learned.describe(grey, outline) if name == "learned" else published.describe(grey, outline, window_um)
+    own = (
+        learned.describe(grey, outline)
+        if name == "learned"
+        else published.describe(grey, outline, window_um)
+    )
     vector = np.r_[own, size_features(taken, um_per_px), silhouette(outline)]
     return Description.of(specimen.id, specimen.stamp(um_per_px), taken, versioned(name), vector)

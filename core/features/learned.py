@@ -12,7 +12,7 @@ from diatomgui.core.features.portrait import portrait
 def network_features(view: np.ndarray) -> np.ndarray:
     """Averaged over the four flips, so that neither mirroring nor the choice of pole matters."""
     flips = np.stack([view, view[::-1], view[:, ::-1], view[::-1, ::-1]])
-    return np.sqrt(shipped.run_network("describer", flips[:, None])[0].mean(0))
+    return shipped.run_network("describer", flips[:, None])[0].mean(0)
 
 
 @cache
@@ -27,6 +27,9 @@ def width() -> int:
 
 def describe(grey: np.ndarray, outline: np.ndarray) -> np.ndarray:
     """A unit vector."""
-    features, projection = network_features(portrait(grey, outline, Frame.around(outline))), _projection()
+    features, projection = (
+        network_features(portrait(grey, outline, Frame.around(outline))),
+        _projection(),
+    )
     whitened = (features - projection[:, 0]) @ projection[:, 1:]
     return whitened / np.linalg.norm(whitened)

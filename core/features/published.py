@@ -11,7 +11,12 @@ from diatomgui.core.contours.upright import Frame
 from diatomgui.core.features import measure
 from diatomgui.core.model.records import line_length
 
-GROUPS = {"geometry and shape": slice(0, 9), "Fourier": slice(9, 39), "SIFT": slice(39, 239), "all": slice(0, 239)}
+GROUPS = {
+    "geometry and shape": slice(0, 9),
+    "Fourier": slice(9, 39),
+    "SIFT": slice(39, 239),
+    "all": slice(0, 239),
+}
 WORDS = 200
 SIFT_LENGTH = 384  # pixels from pole to pole
 
@@ -24,7 +29,9 @@ def size_and_shape(outline: np.ndarray, um_per_px: float | None) -> np.ndarray:
     length, width = line_length(taken.length), line_length(taken.width)
     invariant = (moments["mu20"] * moments["mu02"] - moments["mu11"] ** 2) / area**4
     triangular, elliptic = 108 * invariant, 16 * np.pi**2 * invariant
-    radii = np.hypot(*(geometry.resample(points, 256) - np.array([moments["m10"], moments["m01"]]) / area).T)
+    radii = np.hypot(
+        *(geometry.resample(points, 256) - np.array([moments["m10"], moments["m01"]]) / area).T
+    )
     return np.array([
         length * scale, width * scale, area * scale**2, length / width,
         area / np.prod(cv2.minAreaRect(points)[1]),
@@ -51,7 +58,9 @@ def sift_descriptors(grey: np.ndarray, outline: np.ndarray) -> np.ndarray:
     inside = geometry.rasterise(frame.to_patch(outline, shape), shape)
     mean, spread = (float(value[0, 0]) for value in cv2.meanStdDev(patch, mask=inside))
     even = np.clip(128 + 45 * (patch - mean) / (spread + 1e-20), 0, 255).astype(np.uint8)
-    found = cv2.SIFT.create(contrastThreshold=0.02, edgeThreshold=20).detectAndCompute(even, inside)[1]
+    found = cv2.SIFT.create(contrastThreshold=0.02, edgeThreshold=20).detectAndCompute(
+        even, inside
+    )[1]
     if found is None:
         return np.empty((0, 128), np.float32)
     return np.sqrt(found / np.maximum(found.sum(1, keepdims=True), 1))

@@ -10,7 +10,7 @@ SHORTEST_PERIOD = 2.6  # pixels; anything finer is not resolved
 DENSITIES = (3.5, 48.0)  # striae in 10 µm that light can resolve and valves have
 DEPTHS = np.array([0.08, 0.12, 0.16, 0.2, 0.25, 0.3])  # of the width, in from the margin
 STRETCH = (0.02, 0.38)  # of the length, from the centre towards each pole
-LEAST_PROMINENCE = 3.0
+LEAST_PROMINENCE, WIDESPREAD = 3.0, 2.5
 COARSE_UM = 0.16  # coarser pixels hide most taxa's striae, so a peak must be much clearer
 TILT = 1.7  # lifts fine periods over the broad shading, whose power falls about so fast
 
@@ -18,7 +18,9 @@ TILT = 1.7  # lifts fine periods over the broad shading, whose power falls about
 def sampled(grey: np.ndarray, points: np.ndarray) -> np.ndarray:
     """The image at `(lines, samples, 2)` points."""
     where = points.astype(np.float32)
-    return cv2.remap(grey, where, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE).astype(np.float32)
+    return cv2.remap(grey, where, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE).astype(
+        np.float32
+    )
 
 
 def spectra(profiles: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
@@ -29,20 +31,28 @@ def spectra(profiles: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
     return np.fft.rfft(tapered, size)[..., np.round(frequencies * size).astype(int)]
 
 
-def _ticks(start: np.ndarray, step: np.ndarray, profile: np.ndarray, period: float, span: tuple[float, float]) -> tuple[Line, float]:
+def _ticks(
+    start: np.ndarray,
+    step: np.ndarray,
+    profile: np.ndarray,
+    period: float,
+    span: tuple[float, float],
+) -> tuple[Line, float]:
     """A stretch of whole periods that begins and ends on a dark stria."""
     at = np.arange(len(profile))
     weight = np.exp(-(((at - np.mean(span)) / (span[1] - span[0])) ** 2) * 4)
     phase = np.angle(((profile.mean() - profile) * weight) @ np.exp(2j * np.pi * at / period))
     first = (phase / (2 * np.pi) + np.round(span[0] / period - phase / (2 * np.pi))) * period
     count = max(round((span[1] - span[0]) / period), 2)
-    x0, y0, x1, y1 = map(float, np.r_[start + first * step, start + (first + count * period) * step])
+    x0, y0, x1, y1 = map(
+        float, np.r_[start + first * step, start + (first + count * period) * step]
+    )
     return (x0, y0, x1, y1), float(count)
 
 
-def _strongest(power: np.ndarray, frequencies: np.ndarray) -> tuple[int, float]:
+def _strongest(power: np.ndarray, frequencies: np.ndarray, tilt: float = TILT) -> tuple[int, float]:
     """The fundamental's place in a spectrum, and how far it stands above its surroundings."""
-    weighted = power * frequencies**TILT
+    weighted = power * frequencies**tilt
     peaks = np.flatnonzero((weighted[1:-1] > weighted[:-2]) & (weighted[1:-1] >= weighted[2:])) + 1
     if not len(peaks):
         return 0, 0.0
@@ -50,8 +60,12 @@ def _strongest(power: np.ndarray, frequencies: np.ndarray) -> tuple[int, float]:
     halves = peaks[np.abs(frequencies[peaks] / frequencies[best] - 0.5) < 0.03]
     if len(halves) and weighted[halves].max() > 0.6 * weighted[best]:
         best = halves[weighted[halves].argmax()]
-    around = np.abs(np.log(frequencies / frequencies[best])) < 0.9
-    return int(best), float(weighted[best] / (np.median(weighted[around]) + 1e-30))
+    return int(best), _prominence(weighted, frequencies, best)
+
+
+def _prominence(weighted: np.ndarray, frequencies: np.ndarray, peak: int) -> float:
+    around = np.abs(np.log(frequencies / frequencies[peak])) < 0.9
+    return float(weighted[peak] / (np.median(weighted[around]) + 1e-30))
 
 
 def beside_centre(
@@ -81,7 +95,12 @@ def beside_centre(
     # Every line gets a say, so that one bright grain of debris does not decide.
     shares = power / ((power * frequencies**2).sum(1, keepdims=True) + 1e-30) ** 0.5
     best, prominence = _strongest(shares.mean(0), frequencies)
-    if prominence < LEAST_PROMINENCE * (3 if (um_per_px or 0) > COARSE_UM else 1):
+    # Striae show on many of the lines; fibulae and debris on few.
+    widespread = (
+        _prominence(np.percentile(shares, 55, axis=0) * frequencies**TILT, frequencies, best)
+        > WIDESPREAD
+    )
+    if not widespread or prominence < LEAST_PROMINENCE * (3 if (um_per_px or 0) > COARSE_UM else 1):
         return None
     line, span = int(power[:, best].argmax()), (0.15 * count, 0.85 * count)
     direction = points[line, int(span[1])] - points[line, int(span[0])]
@@ -108,8 +127,10 @@ def round_the_margin(grey: np.ndarray, box: Frame) -> tuple[Line, float] | None:
     return (x0, y0, x1, y1), float(spanned)
 
 
-def along_line(grey: np.ndarray, start: np.ndarray, end: np.ndarray) -> tuple[Line, float] | None:
-    """The striae, fibulae or areolae that a drawn line crosses."""
+def along_line(
+    grey: np.ndarray, start: np.ndarray, end: np.ndarray, kind: str = "striae"
+) -> tuple[Line, float] | None:
+    """The striae, fibulae or areolae that a drawn line crosses. Fibulae are the coarser of two periods."""
     count = min(int(np.hypot(*(end - start))), 8000)
     if count < 10:
         return None
@@ -117,5 +138,11 @@ def along_line(grey: np.ndarray, start: np.ndarray, end: np.ndarray) -> tuple[Li
     beside = np.array([-1, 0, 1])[:, None, None] * np.array([step[1], -step[0]])
     profile = sampled(grey, start + np.arange(count)[:, None] * step + beside).mean(0)
     frequencies = np.geomspace(1.8 / count, 1 / SHORTEST_PERIOD, 400)
-    best, prominence = _strongest(np.abs(spectra(profile, frequencies)) ** 2, frequencies)
-    return _ticks(start, step, profile, 1 / frequencies[best], (0, count)) if prominence >= LEAST_PROMINENCE else None
+    best, prominence = _strongest(
+        np.abs(spectra(profile, frequencies)) ** 2, frequencies, 0 if kind == "fibulae" else TILT
+    )
+    return (
+        _ticks(start, step, profile, 1 / frequencies[best], (0, count))
+        if prominence >= LEAST_PROMINENCE
+        else None
+    )

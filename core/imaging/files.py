@@ -50,15 +50,24 @@ def sources(path: Path) -> list[Source]:
 
 def natural_order(text: str) -> list[tuple[str, int]]:
     """A sort key that puts `field 2` before `field 10`."""
-    return [(letters, int(digits or 0)) for letters, digits in re.findall(r"(\D*)(\d{0,18})", text.lower())]
+    return [
+        (letters, int(digits or 0))
+        for letters, digits in re.findall(r"(\D*)(\d{0,18})", text.lower())
+    ]
 
 
 def images_in(folder: Path) -> list[Path]:
     """Every image below a folder, less hidden files and the data folders of MRXS scans."""
     found = []
     for parent, folders, files in os.walk(folder):
-        folders[:] = [f for f in folders if not f.startswith(".") and f != "__MACOSX" and f"{f}.mrxs" not in files]
-        found += [Path(parent, f) for f in files if f[0] != "." and Path(f).suffix.lower() in READERS]
+        folders[:] = [
+            f
+            for f in folders
+            if not f.startswith(".") and f != "__MACOSX" and f"{f}.mrxs" not in files
+        ]
+        found += [
+            Path(parent, f) for f in files if f[0] != "." and Path(f).suffix.lower() in READERS
+        ]
     return sorted(found, key=lambda path: [natural_order(part) for part in path.parts])
 
 

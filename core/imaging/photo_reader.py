@@ -14,7 +14,11 @@ FORMATS = ("JPEG", "PNG", "BMP")
 def sources(path: Path) -> list[Source]:
     def load(_: int) -> np.ndarray:
         with Image.open(path, formats=FORMATS) as image:
-            if image.format == "PNG" and image.mode in ("RGB", "RGBA") and ";16" in str(image.tile[0].args):
+            if (
+                image.format == "PNG"
+                and image.mode in ("RGB", "RGBA")
+                and ";16" in str(image.tile[0].args)
+            ):
                 import imagecodecs  # Pillow keeps only 8 bits of each colour
 
                 pixels = imagecodecs.png_decode(path.read_bytes())

@@ -89,10 +89,17 @@ class Picture:
     def nbytes(self) -> int:
         return sum(pixels.nbytes for pixels in list(self._kept.values()))
 
-    def read_region(self, box: Box, shrink: float = 1.0, plane: int = 0, grey: bool = True) -> Window:
+    def read_region(
+        self, box: Box, shrink: float = 1.0, plane: int = 0, grey: bool = True
+    ) -> Window:
         """The part of `box` that lies in the image, `shrink` times smaller and area-averaged."""
         left, top = min(max(box[0], 0), self.width - 1), min(max(box[1], 0), self.height - 1)
-        box = (left, top, min(max(box[2], left + 1), self.width), min(max(box[3], top + 1), self.height))
+        box = (
+            left,
+            top,
+            min(max(box[2], left + 1), self.width),
+            min(max(box[3], top + 1), self.height),
+        )
         plane = min(plane, self.planes - 1) if self.planes > 1 else 0
         size = [max(round((box[axis + 2] - box[axis]) / shrink), 1) for axis in (0, 1)]
         if self.source.load:
@@ -100,10 +107,14 @@ class Picture:
             part = _scaled(box, self.width / level.shape[1], level.shape[1], level.shape[0])
             return Window(resized(level[part[1] : part[3], part[0] : part[2]], *size), box)
         if plane == ALL_IN_FOCUS:
-            return Window(self._merged(lambda p: self.read_region(box, shrink, p, grey).pixels), box)
+            return Window(
+                self._merged(lambda p: self.read_region(box, shrink, p, grey).pixels), box
+            )
         return Window(self._from_tiles(box, shrink, size, plane, grey), box)
 
-    def around(self, points: np.ndarray, margin: float, plane: int = 0, grey: bool = True) -> Window:
+    def around(
+        self, points: np.ndarray, margin: float, plane: int = 0, grey: bool = True
+    ) -> Window:
         """The points' surroundings, out to `margin` times their extent."""
         reach = margin * np.ptp(points, axis=0).max() + 4
         left, top, right, bottom = map(int, np.r_[points.min(0) - reach, points.max(0) + reach + 1])
@@ -112,7 +123,9 @@ class Picture:
         return self.read_region((left, top, right, bottom), shrink, plane, grey)
 
     def overview(self, longest: int, plane: int = 0, grey: bool = True) -> Window:
-        return self.read_region(self.box, max(self.width / longest, self.height / longest, 1), plane, grey)
+        return self.read_region(
+            self.box, max(self.width / longest, self.height / longest, 1), plane, grey
+        )
 
     @cached_property
     def display_range(self) -> tuple[float, float]:
@@ -128,7 +141,9 @@ class Picture:
         low, high = self.display_range
         if pixels.dtype == np.uint8 and (low, high) == (0, 255):
             return pixels
-        return np.clip((pixels - np.float32(low)) * np.float32(255 / (high - low)), 0, 255).astype(np.uint8)
+        return np.clip((pixels - np.float32(low)) * np.float32(255 / (high - low)), 0, 255).astype(
+            np.uint8
+        )
 
     def _level(self, plane: int, grey: bool, halvings: int) -> np.ndarray:
         key = (plane, grey, halvings)
@@ -145,10 +160,15 @@ class Picture:
                     assert self.source.load
                     with files.reading(self.path):
                         pixels = workable(self.source.load(plane))
-                    if pixels.shape not in ((self.height, self.width), (self.height, self.width, 3)):
+                    if pixels.shape not in (
+                        (self.height, self.width),
+                        (self.height, self.width, 3),
+                    ):
                         raise InputError("its pixels do not match the size in its header")
             self._kept[key] = pixels
-            while self.nbytes > KEPT_BYTES and (old := next((k for k in self._kept if k[0] != plane), None)):
+            while self.nbytes > KEPT_BYTES and (
+                old := next((k for k in self._kept if k[0] != plane), None)
+            ):
                 del self._kept[old]
             return pixels
 
@@ -162,14 +182,20 @@ class Picture:
             total, weights = total + weight * pixels, weights + weight
         return (total / weights + 0.5 * (pixels.dtype.kind == "u")).astype(pixels.dtype)
 
-    def _from_tiles(self, box: Box, shrink: float, size: list[int], plane: int, grey: bool) -> np.ndarray:
+    def _from_tiles(
+        self, box: Box, shrink: float, size: list[int], plane: int, grey: bool
+    ) -> np.ndarray:
         assert self.source.read
         level = max(i for i, s in enumerate(self.source.shrinks) if s <= max(shrink * 1.01, 1))
         step = self.source.shrinks[level]
-        left, top, right, bottom = _scaled(box, step, int(self.width / step + 1e-6), int(self.height / step + 1e-6))
+        left, top, right, bottom = _scaled(
+            box, step, int(self.width / step + 1e-6), int(self.height / step + 1e-6)
+        )
 
         def cuts(start: int, end: int, out: int) -> list[tuple[int, int, int]]:
-            marks = np.unique(np.linspace(0, out, -(-(end - start) // CHUNK) + 1).round().astype(int))
+            marks = np.unique(
+                np.linspace(0, out, -(-(end - start) // CHUNK) + 1).round().astype(int)
+            )
             places = (start + marks * (end - start) / out).round().astype(int).tolist()
             return list(zip(places, places[1:], np.diff(marks).tolist(), strict=False))
 

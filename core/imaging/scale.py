@@ -59,6 +59,9 @@ def burnt_in_bar(grey: np.ndarray) -> tuple[float, float, float, float] | None:
             filled = (labels[y : y + height, x : x + width] == label).mean(int(width > height))
             if filled.max() > 0.98 and not ((filled > 0.3) & (filled < 0.8)).sum() > 2:
                 across = (y if width > height else x) + float(np.flatnonzero(filled > 0.98).mean())
-                ends = (x - 0.5, across, x + width - 0.5, across), (across, y - 0.5, across, y + height - 0.5)
+                ends = (
+                    (x - 0.5, across, x + width - 0.5, across),
+                    (across, y - 0.5, across, y + height - 0.5),
+                )
                 bars.append((long, ends[width <= height]))
     return max(bars)[1] if bars else None

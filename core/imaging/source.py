@@ -41,14 +41,18 @@ class Source:
         if max(self.width, self.height) > LONGEST_SIDE:
             raise InputError(f"it claims {size}; the limit is {LONGEST_SIDE:,} a side")
         if self.read is None and self.width * self.height > MOST_PIXELS:
-            raise InputError(f"it claims {size}; the limit is {MOST_PIXELS // 10**6} megapixels, or a tiled TIFF")
+            raise InputError(
+                f"it claims {size}; the limit is {MOST_PIXELS // 10**6} megapixels, or a tiled TIFF"
+            )
         if self.planes > MOST_PLANES:
             raise InputError(f"it claims {self.planes:,} planes; the limit is {MOST_PLANES:,}")
 
 
 def check_bytes(count: int) -> None:
     if count > MOST_BYTES:
-        raise InputError(f"it needs {count / 2**30:.1f} GB to decode; the limit is {MOST_BYTES // 2**30} GB")
+        raise InputError(
+            f"it needs {count / 2**30:.1f} GB to decode; the limit is {MOST_BYTES // 2**30} GB"
+        )
 
 
 class Axes:
@@ -59,7 +63,9 @@ class Axes:
     """
 
     def __init__(self, sizes: Mapping[str, int], positions: str = "") -> None:
-        self.sizes = {axis: int(size) for axis, size in sizes.items() if axis not in "YX" and size > 1}
+        self.sizes = {
+            axis: int(size) for axis, size in sizes.items() if axis not in "YX" and size > 1
+        }
         self._depth = next((axis for axis in "ZTQI" if axis in self.sizes), "")
         self._position = next((axis for axis in positions if axis in self.sizes), "")
         self._channel = next((axis for axis in "CλΛE" if axis in self.sizes), "")
@@ -75,7 +81,9 @@ class Axes:
         )
         return [{axis: place.get(axis, 0) for axis in self.sizes} for place in places]
 
-    def plane(self, frame: Callable[[dict[str, int]], np.ndarray], series: int, plane: int) -> np.ndarray:
+    def plane(
+        self, frame: Callable[[dict[str, int]], np.ndarray], series: int, plane: int
+    ) -> np.ndarray:
         first, *others = self.frames(series, plane)
         pixels = frame(first)
         for index in others:

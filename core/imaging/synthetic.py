@@ -114,7 +114,7 @@ def photograph(
     debris: int = 12,
 ) -> np.ndarray:
     """An 8-bit grey image of the valves, with debris, uneven light and noise."""
-    thickness = np.zeros(shape, np.float32)
+    thickness: np.ndarray = np.zeros(shape, np.float32)
     for _ in range(debris):
         spot = rng.uniform((0, 0), shape[::-1]) + rng.normal(0, rng.uniform(2, 8), (7, 2))
         cv2.fillConvexPoly(thickness, cv2.convexHull(spot.astype(np.int32)), (rng.uniform(0.2, 1),))

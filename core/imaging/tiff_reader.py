@@ -1,6 +1,7 @@
 """TIFF in its plain, ImageJ, OME, Olympus, Zeiss, FEI, Aperio and pyramidal flavours."""
 
 import logging
+import math
 import re
 import weakref
 from dataclasses import replace
@@ -32,10 +33,16 @@ def sources(path: Path) -> list[Source]:
         for index in _data_series(tiff):
             series = tiff.series[index]
             page = series.keyframe
-            axes = Axes({a: n for a, n in zip(series.axes, series.shape, strict=True) if a != "S"}, "RM")
+            axes = Axes(
+                {a: n for a, n in zip(series.axes, series.shape, strict=True) if a != "S"}, "RM"
+            )
             um_per_px, origin = _pixel_size(tiff, index)
             size = (page.imagewidth, page.imagelength)
-            common: dict[str, Any] = {"name": series.name, "um_per_px": um_per_px, "scale_source": origin}
+            common: dict[str, Any] = {
+                "name": series.name,
+                "um_per_px": um_per_px,
+                "scale_source": origin,
+            }
             if size[0] * size[1] > LARGEST_WHOLE and _Scan.possible(page):
                 scan = Source(*size, axes.planes, **common, read=_Scan(path, index, axes).read)
                 shrinks = tuple(size[0] / level.keyframe.imagewidth for level in series.levels)
@@ -74,14 +81,22 @@ def _pixel_size(tiff: tifffile.TiffFile, index: int) -> tuple[float | None, str]
     x = y = None
     pitch = [1 / r if r else 0.0 for r in page.resolution]
     if tiff.is_ome:
-        origin, described = "OME", ElementTree.fromstring(tiff.ome_metadata or "").findall(".//{*}Pixels")
+        origin, described = (
+            "OME",
+            ElementTree.fromstring(tiff.ome_metadata or "").findall(".//{*}Pixels"),
+        )
         pixels = described[index].attrib if index < len(described) else {}
         x, y = (
-            float(pixels.get(f"PhysicalSize{a}", 0)) * scale.UM_PER_UNIT.get(pixels.get(f"PhysicalSize{a}Unit", "µm"), 0)
+            float(pixels.get(f"PhysicalSize{a}", 0))
+            * scale.UM_PER_UNIT.get(pixels.get(f"PhysicalSize{a}Unit", "µm"), 0)
             for a in "XY"
         )
     elif olympus := page.tags.valueof(OLYMPUS_TAG):
-        origin, x, y = "Olympus", olympus.get("pixelsizex", 0) * 1e6, olympus.get("pixelsizey", 0) * 1e6
+        origin, x, y = (
+            "Olympus",
+            olympus.get("pixelsizex", 0) * 1e6,
+            olympus.get("pixelsizey", 0) * 1e6,
+        )
     elif "ap_width" in (zeiss := tiff.sem_metadata or {}):
         # Its ap_pixel_size holds for a 1024-pixel frame only.
         _, width, unit = zeiss["ap_width"]
@@ -112,7 +127,12 @@ def _load(path: Path, number: int, axes: Axes, position: int, plane: int) -> np.
         page = series.keyframe
 
         def frame(index: dict[str, int]) -> np.ndarray:
-            if series.is_truncated or page.imagedepth > 1 or page.samplesperpixel > 1 and "S" not in series.axes:
+            if (
+                series.is_truncated
+                or page.imagedepth > 1
+                or page.samplesperpixel > 1
+                and "S" not in series.axes
+            ):
                 check_bytes(series.nbytes)  # its planes are not pages of their own
                 pixels = series.asarray()[tuple(index.get(a, slice(None)) for a in series.axes)]
             else:
@@ -124,14 +144,18 @@ def _load(path: Path, number: int, axes: Axes, position: int, plane: int) -> np.
         pixels = axes.plane(frame, position, plane)
         orientation = page.tags.valueof(ORIENTATION_TAG, 1)
     pixels = pixels.swapaxes(0, 1) if orientation in (5, 6, 7, 8) else pixels
-    return pixels[:: -1 if orientation in (3, 4, 7, 8) else 1, :: -1 if orientation in (2, 3, 6, 7) else 1]
+    return pixels[
+        :: -1 if orientation in (3, 4, 7, 8) else 1, :: -1 if orientation in (2, 3, 6, 7) else 1
+    ]
 
 
 def _as_seen(samples: np.ndarray, page: tifffile.TiffPage) -> np.ndarray:
     """`(rows, columns, samples)` as grey or RGB."""
     if page.photometric == PHOTOMETRIC.PALETTE and page.colormap is not None:
-        colours = page.colormap.T
-        return (colours >> 8 if colours.max() > 255 else colours).astype(np.uint8)[samples[..., 0].astype(np.uint16)]
+        palette = page.colormap.T
+        return (palette >> 8 if palette.max() > 255 else palette).astype(np.uint8)[
+            samples[..., 0].astype(np.uint16)
+        ]
     if page.photometric == PHOTOMETRIC.SEPARATED and samples.shape[2] >= 4:
         paper = 1 - samples[..., :4] / np.float32(2**page.bitspersample - 1)
         return (255 * paper[..., :3] * paper[..., 3:]).astype(np.uint8)
@@ -149,17 +173,21 @@ class _Scan:
     def __init__(self, path: Path, series: int, axes: Axes) -> None:
         self._tiff, self._lock, self._axes = tifffile.TiffFile(path), Lock(), axes
         self._levels = self._tiff.series[series].levels
-        self._piece = lru_cache(max(2**27 // int(np.prod(self._levels[0].keyframe.chunks)), 1))(self._decode)
+        self._piece = lru_cache(max(2**27 // math.prod(self._levels[0].keyframe.chunks), 1))(
+            self._decode
+        )
         weakref.finalize(self, self._tiff.close)
 
     @staticmethod
     def possible(page: tifffile.TiffPage) -> bool:
         interleaved = page.samplesperpixel == 1 or page.planarconfig == tifffile.PLANARCONFIG.CONTIG
-        return interleaved and (page.is_final or np.prod(page.chunks) <= LARGEST_PIECE)
+        return interleaved and (page.is_final or math.prod(page.chunks) <= LARGEST_PIECE)
 
     def read(self, plane: int, level: int, box: Box) -> np.ndarray:
         series = self._levels[level]
-        return self._axes.plane(lambda index: self._region(level, _page_number(series, index), box), 0, plane)
+        return self._axes.plane(
+            lambda index: self._region(level, _page_number(series, index), box), 0, plane
+        )
 
     def _page(self, level: int, number: int) -> Any:
         with self._lock:
@@ -187,8 +215,12 @@ class _Scan:
         out = np.zeros((bottom - top, right - left, shape[2]), key.dtype)
         for y in range(top // rows * rows, bottom, rows):
             for x in range(left // columns * columns, right, columns):
-                piece = self._piece(level, number, y // rows * -(-shape[1] // columns) + x // columns)
+                piece = self._piece(
+                    level, number, y // rows * -(-shape[1] // columns) + x // columns
+                )
                 if piece is not None:
                     part = piece[max(top - y, 0) : bottom - y, max(left - x, 0) : right - x]
-                    out[max(y - top, 0) :, max(x - left, 0) :][: part.shape[0], : part.shape[1]] = part
+                    out[max(y - top, 0) :, max(x - left, 0) :][: part.shape[0], : part.shape[1]] = (
+                        part
+                    )
         return _as_seen(out, key)

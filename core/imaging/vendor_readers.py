@@ -52,14 +52,27 @@ def czi(path: Path) -> list[Source]:
     with czifile.CziFile(path) as file:
         axes = Axes(dict(zip(file.axes[:-1], file.shape, strict=False)), "S")
         metadata = ElementTree.fromstring(file.metadata() or "<none/>")
-        x, y = (float(metadata.findtext(f".//Scaling/Items/Distance[@Id='{a}']/Value") or 0) * 1e6 for a in "XY")
+        x, y = (
+            float(metadata.findtext(f".//Scaling/Items/Distance[@Id='{a}']/Value") or 0) * 1e6
+            for a in "XY"
+        )
         found = []
         for scene in range(axes.series):
-            places = np.array([place(b) for b in blocks(file, {"S": scene} if axes.series > 1 else {})])
+            places = np.array(
+                [place(b) for b in blocks(file, {"S": scene} if axes.series > 1 else {})]
+            )
             corner = places[:, :2].min(0)
             size = places[:, 2:].max(0) - corner
             read = partial(load, scene, corner, size)
-            found.append(Source(int(size[0]), int(size[1]), axes.planes, load=read, **_calibration("Zeiss", x, y)))
+            found.append(
+                Source(
+                    int(size[0]),
+                    int(size[1]),
+                    axes.planes,
+                    load=read,
+                    **_calibration("Zeiss", x, y),
+                )
+            )
         return found
 
 
@@ -69,14 +82,18 @@ def nd2(path: Path) -> list[Source]:
     def load(position: int, plane: int) -> np.ndarray:
         with ND2File(path) as file:
             index = axes.frames(position, plane)[0]
-            number = next(n for n, loop in enumerate(file.loop_indices) if loop.items() >= index.items())
+            number = next(
+                n for n, loop in enumerate(file.loop_indices) if loop.items() >= index.items()
+            )
             pixels = np.array(file.read_frame(number))
         pixels = pixels.mean(0, dtype=np.float32) if "C" in sizes else pixels
         return pixels[..., 2::-1] if "S" in sizes else pixels  # Nikon stores blue first
 
     with warnings.catch_warnings(action="ignore"), ND2File(path) as file:
         sizes = dict(file.sizes)
-        calibrated = file.is_legacy or all(c.volume.axesCalibrated[0] for c in file.metadata.channels or ())
+        calibrated = file.is_legacy or all(
+            c.volume.axesCalibrated[0] for c in file.metadata.channels or ()
+        )
         x, y, _ = file.voxel_size() if calibrated else (0, 0, 0)
     axes = Axes({axis: size for axis, size in sizes.items() if axis not in "CS"}, "P")
     calibration = _calibration("Nikon", x if x != 1 else 0, y)  # the reader gives 1 for unknown
@@ -91,7 +108,8 @@ def lif(path: Path) -> list[Source]:
 
     def load(number: int, axes: Axes, position: int, plane: int) -> np.ndarray:
         with LifFile(path) as file:
-            return axes.plane(lambda index: file.images[number].frame(**index), position, plane)
+            image: Any = file.images[number]
+            return axes.plane(lambda index: image.frame(**index), position, plane)
 
     found = []
     with LifFile(path) as file:
@@ -102,7 +120,11 @@ def lif(path: Path) -> list[Source]:
             x, y = (abs(float(np.diff(image.coords.get(a, [0, 0])[:2]).sum())) * 1e6 for a in "XY")
             shape = (image.sizes["X"], image.sizes["Y"], axes.planes, image.name)
             found += [
-                Source(*shape, load=partial(load, number, axes, position), **_calibration("Leica", x, y))
+                Source(
+                    *shape,
+                    load=partial(load, number, axes, position),
+                    **_calibration("Leica", x, y),
+                )
                 for position in range(axes.series)
             ]
     return found
@@ -115,10 +137,21 @@ def scanner(path: Path) -> list[Source]:
 
     def read(_: int, level: int, box: Box) -> np.ndarray:
         shrink = slide.level_downsamples[level]
-        corner, size = (round(box[0] * shrink), round(box[1] * shrink)), (box[2] - box[0], box[3] - box[1])
+        corner, size = (
+            (round(box[0] * shrink), round(box[1] * shrink)),
+            (box[2] - box[0], box[3] - box[1]),
+        )
         pixels = np.asarray(slide.read_region(corner, level, size))
         return over_white(cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB), pixels[..., 3])
 
     x, y = (float(slide.properties.get(f"openslide.mpp-{axis}", 0)) for axis in "xy")
     width, height = slide.dimensions
-    return [Source(width, height, read=read, shrinks=slide.level_downsamples, **_calibration("scanner", x, y))]
+    return [
+        Source(
+            width,
+            height,
+            read=read,
+            shrinks=slide.level_downsamples,
+            **_calibration("scanner", x, y),
+        )
+    ]

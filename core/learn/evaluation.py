@@ -25,7 +25,9 @@ def folds(lineages: Sequence[Lineage], slides: np.ndarray, count: int, seed: int
     groups = slides if len(set(slides.tolist())) > 1 else np.arange(len(slides))
     label_of = dict(zip(groups.tolist(), lineages, strict=True))
     shuffled = np.random.default_rng(seed).permutation(list(label_of)).tolist()
-    fold_of = {group: i % count for i, group in enumerate(sorted(shuffled, key=label_of.__getitem__))}
+    fold_of = {
+        group: i % count for i, group in enumerate(sorted(shuffled, key=label_of.__getitem__))
+    }
     return np.array([fold_of[group] for group in groups.tolist()])
 
 
@@ -35,7 +37,10 @@ def _answer(opinion: Opinion) -> Answer:
 
 
 def held_out_answers(
-    examples: Examples, fit: Callable[[Examples, Progress], Model | None], count: int, progress: Progress = silent
+    examples: Examples,
+    fit: Callable[[Examples, Progress], Model | None],
+    count: int,
+    progress: Progress = silent,
 ) -> list[Answer]:
     """An answer for each of the project's own examples, from a model fitted without its fold."""
     own = np.flatnonzero(examples.origins == OWN)
@@ -47,8 +52,10 @@ def held_out_answers(
         model = fit(examples[kept], part(progress, number / count, (number + 1) / count))
         for rows in np.array_split(tested, len(tested) // BATCH + 1) if model else ():
             assert model
-            answers |= dict(zip(rows, map(_answer, model.opinions(examples.vectors[rows])), strict=True))
-    return [answers.get(row, {}) for row in own]
+            answers |= dict(
+                zip(rows, map(_answer, model.opinions(examples.vectors[rows])), strict=True)
+            )
+    return [answers.get(row, {}) for row in own.tolist()]
 
 
 def report(examples: Examples, answers: list[Answer]) -> dict[str, Any]:
@@ -65,10 +72,16 @@ def report(examples: Examples, answers: list[Answer]) -> dict[str, Any]:
     return {
         "valves": len(own),
         "slides": len(set(own.slides.tolist())),
-        "ranks": {r: {"valves": len(by_rank[r]), "accuracy": float(np.mean(by_rank[r]))} for r in RANKS if by_rank[r]},
+        "ranks": {
+            r: {"valves": len(by_rank[r]), "accuracy": float(np.mean(by_rank[r]))}
+            for r in RANKS
+            if by_rank[r]
+        },
         "taxa": {
             name: {"valves": count, "accuracy": len(cells.get((name, name), ())) / count}
             for name, count in sorted(valves.items())
         },
-        "confusions": [{"named": a, "predicted": b, "keys": keys} for (a, b), keys in sorted(cells.items())],
+        "confusions": [
+            {"named": a, "predicted": b, "keys": keys} for (a, b), keys in sorted(cells.items())
+        ],
     }

@@ -24,7 +24,9 @@ class Examples:
     @classmethod
     def of(cls, rows: list[tuple[np.ndarray, Lineage, int, int]], origin: int = OWN) -> "Examples":
         """From (vector, lineage, slide, key) rows."""
-        vectors, lineages, slides, keys = zip(*rows, strict=True) if rows else (np.empty((0, 0)), (), (), ())
+        vectors, lineages, slides, keys = (
+            zip(*rows, strict=True) if rows else (np.empty((0, 0)), (), (), ())
+        )
         return cls(
             np.array(vectors, np.float32), list(lineages), np.full(len(rows), origin, np.int8),
             np.array(slides, np.int64), np.array(keys, np.int64),
@@ -35,7 +37,9 @@ class Examples:
 
     def __getitem__(self, mask: np.ndarray) -> "Examples":
         lineages = [self.lineages[i] for i in np.flatnonzero(mask)]
-        return Examples(self.vectors[mask], lineages, self.origins[mask], self.slides[mask], self.keys[mask])
+        return Examples(
+            self.vectors[mask], lineages, self.origins[mask], self.slides[mask], self.keys[mask]
+        )
 
     def __add__(self, newer: "Examples") -> "Examples":
         """Both sets; where they hold the same valve, the newer one's label."""

@@ -104,7 +104,9 @@ class PCTEnsemble:
         return self.trees_._asdict()
 
     @classmethod
-    def restored(cls, arrays: dict[str, np.ndarray], paths: list[Path], width: int) -> "PCTEnsemble":
+    def restored(
+        cls, arrays: dict[str, np.ndarray], paths: list[Path], width: int
+    ) -> "PCTEnsemble":
         """The fitted ensemble from its `arrays()` and the labels that it was fitted on."""
         ensemble, hierarchy = cls(), Hierarchy(paths)
         ensemble._adopt(hierarchy, Trees.checked(arrays, width, len(hierarchy.nodes)), width)
@@ -131,10 +133,18 @@ class PCTEnsemble:
             raise InputError(f"max_features must be a share up to 1.0 or a count up to {width}")
         if self.method == "bagging":
             return width
-        return int(self.max_features) if is_count else max(math.ceil(self.max_features * width - 1e-9), 1)
+        return (
+            int(self.max_features)
+            if is_count
+            else max(math.ceil(self.max_features * width - 1e-9), 1)
+        )
 
     def _score_out_of_bag(
-        self, X: np.ndarray, labels: list[list[Path]], trees: Sequence[Trees], left_out: Sequence[np.ndarray]
+        self,
+        X: np.ndarray,
+        labels: list[list[Path]],
+        trees: Sequence[Trees],
+        left_out: Sequence[np.ndarray],
     ) -> None:
         votes, voters = np.zeros((len(X), len(self.nodes_))), np.sum(left_out, 0)
         for tree, rows in zip(trees, left_out, strict=True):
@@ -147,6 +157,10 @@ class PCTEnsemble:
 
 def _row_weights(sample_weight: Any, rows: int) -> np.ndarray:
     weights = np.ones(rows) if sample_weight is None else np.array(sample_weight, np.float64)
-    if weights.shape != (rows,) or not ((weights >= 0) & (weights < 1e30)).all() or not weights.any():
+    if (
+        weights.shape != (rows,)
+        or not ((weights >= 0) & (weights < 1e30)).all()
+        or not weights.any()
+    ):
         raise InputError("sample_weight needs a finite weight of 0 or more per row, not all 0")
     return weights

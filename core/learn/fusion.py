@@ -12,7 +12,7 @@ import numpy as np
 from diatomgui.core.learn.prototypes import Prototypes
 
 TYPICAL_SIMILARITY = 0.6
-GENUS_TERMS, LABEL_TERMS = 9, 7  # and one more of each for every member that votes
+GENUS_TERMS, LABEL_TERMS = 12, 8  # and one more of each for every member that votes
 
 
 @dataclass(frozen=True)
@@ -24,27 +24,45 @@ class Evidence:
     starts: np.ndarray  # of each genus's labels
 
     @classmethod
-    def gathered(cls, prototypes: Prototypes, vectors: np.ndarray, votes: Sequence[np.ndarray]) -> "Evidence":
+    def gathered(
+        cls, prototypes: Prototypes, vectors: np.ndarray, votes: Sequence[np.ndarray]
+    ) -> "Evidence":
         """`votes` are other members' shares for each of the prototypes' labels."""
         near, (best, soft, mean, own) = prototypes.similarities(vectors)
-        starts, genus_of, other = prototypes.genus_starts, prototypes.genus_of_label, prototypes.is_genus
+        starts, genus_of, other = (
+            prototypes.genus_starts,
+            prototypes.genus_of_label,
+            prototypes.is_genus,
+        )
         nearest = best.max(1, keepdims=True)
         familiar, richness = nearest - TYPICAL_SIMILARITY, np.log1p(prototypes.species_count)
         genus_votes = [np.add.reduceat(vote, starts, 1) for vote in votes]
 
         genus = np.zeros((GENUS_TERMS + len(votes), len(vectors), len(starts) + 1), np.float32)
-        known = [best - nearest, soft - nearest, (soft - nearest) * familiar, mean, own, richness]
-        for term, value in zip(genus, known + [np.log(v + 0.01) for v in genus_votes], strict=False):
+        close = np.maximum(best - TYPICAL_SIMILARITY, 0)  # as only a known species comes
+        known = [best - nearest, soft - nearest, close, mean, own, richness]
+        known += [term * familiar for term in (soft - nearest, mean, richness)]
+        for term, value in zip(
+            genus, known + [np.log(v + 0.01) for v in genus_votes], strict=False
+        ):
             term[:, :-1] = value
-        genus[-3, :, -1], genus[-2, :, -1], genus[-1, :, -1] = 1, familiar[:, 0], np.log(len(starts))
+        genus[-3, :, -1], genus[-2, :, -1], genus[-1, :, -1] = (
+            1,
+            familiar[:, 0],
+            np.log(len(starts)),
+        )
 
         label = np.zeros((LABEL_TERMS + len(votes), *near.shape), np.float32)
-        species = [near - best[:, genus_of], 1 / np.maximum(prototypes.examples_per_label, 1)]
-        species += [np.log((v + 0.01) / (g[:, genus_of] + 0.02)) for v, g in zip(votes, genus_votes, strict=True)]
+        behind = near - best[:, genus_of]
+        species = [behind, behind * familiar]
+        species += [
+            np.log((v + 0.01) / (g[:, genus_of] + 0.02))
+            for v, g in zip(votes, genus_votes, strict=True)
+        ]
         for term, value in zip(label, species, strict=False):
             term[:] = value * ~other
-        unknown = [1, best - TYPICAL_SIMILARITY, soft - best, richness, mean]
-        for term, value in zip(label[-5:], unknown, strict=True):
+        unknown = [1, best - TYPICAL_SIMILARITY, close, soft - best, richness, mean]
+        for term, value in zip(label[-6:], unknown, strict=True):
             term[:, starts] = value
         return cls(genus, label, starts)
 
@@ -63,9 +81,15 @@ class Fusion:
 
     def shares(self, evidence: Evidence) -> np.ndarray:
         """The chance of each label. What is missing from 1 is "unlike anything known"."""
-        genus = _softmax(np.tensordot(self.genus_weights, evidence.genus, 1).astype(float), np.zeros(1, int))
-        within = _softmax(np.tensordot(self.label_weights, evidence.label, 1).astype(float), evidence.starts)
-        return within * np.repeat(genus[:, :-1], np.diff(evidence.starts, append=within.shape[1]), 1)
+        genus = _softmax(
+            np.tensordot(self.genus_weights, evidence.genus, 1).astype(float), np.zeros(1, int)
+        )
+        within = _softmax(
+            np.tensordot(self.label_weights, evidence.label, 1).astype(float), evidence.starts
+        )
+        return within * np.repeat(
+            genus[:, :-1], np.diff(evidence.starts, append=within.shape[1]), 1
+        )
 
 
 Choice = tuple[np.ndarray, int, float]  # (terms, options), the right option, the case's weight
@@ -83,14 +107,18 @@ def fit_weights(choices: Sequence[Choice], ridge: float = 1e-5) -> np.ndarray:
         return _softmax((weights @ terms)[None], starts)[0]
 
     def loss(weights: np.ndarray) -> float:
-        return float(ridge * weights @ weights / 2 - importance @ np.log(chances(weights)[right] + 1e-300))
+        return float(
+            ridge * weights @ weights / 2 - importance @ np.log(chances(weights)[right] + 1e-300)
+        )
 
     weights = np.zeros(len(terms))
     for _ in range(50):
         chance = chances(weights)
         expected = np.add.reduceat(terms * chance, starts, 1)
         slope = (expected - terms[:, right]) @ importance + ridge * weights
-        curvature = (terms * chance * np.repeat(importance, sizes)) @ terms.T - (expected * importance) @ expected.T
+        curvature = (terms * chance * np.repeat(importance, sizes)) @ terms.T - (
+            expected * importance
+        ) @ expected.T
         step, now = np.linalg.solve(curvature + ridge * np.eye(len(terms)), slope), loss(weights)
         if slope @ step < 1e-8:
             break

@@ -43,7 +43,11 @@ class Recipe(NamedTuple):
         """The columns that a member sees."""
         if not self.learned:
             return vectors[:, DESCRIPTORS]
-        return np.hstack([vectors[:, :LEADING], vectors[:, SIZES]]) if member == "PCT" else vectors[:, :LEADING]
+        return (
+            np.hstack([vectors[:, :LEADING], vectors[:, SIZES]])
+            if member == "PCT"
+            else vectors[:, :LEADING]
+        )
 
     def members(self) -> dict[str, Member]:
         if self.ensemble not in ENSEMBLES:
@@ -51,7 +55,9 @@ class Recipe(NamedTuple):
         fused, (kind, _, base) = self.ensemble == "fused", self.ensemble.partition("_")
         members: dict[str, Member] = {}
         if kind != "mtec":
-            members["PCT"] = PCTEnsemble(method="extra_trees" if fused else self.ensemble, n_jobs=-1)
+            members["PCT"] = PCTEnsemble(
+                method="extra_trees" if fused else self.ensemble, n_jobs=-1
+            )
         if fused or kind == "mtec":
             members["MTEC"] = MTEC(base or "knn", scale=not self.learned, n_jobs=-1)
         return members
@@ -61,7 +67,10 @@ class Recipe(NamedTuple):
 def shipped_fusions() -> dict[int, Fusion]:
     """By the number of voting members: with both ensembles, and with the prototypes alone."""
     stored = json.loads(shipped.weights("fusion.json").read_text(encoding="utf-8"))
-    return {int(voters): Fusion(*(np.array(w, np.float32) for w in pair)) for voters, pair in stored.items()}
+    return {
+        int(voters): Fusion(*(np.array(w, np.float32) for w in pair))
+        for voters, pair in stored.items()
+    }
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +87,10 @@ class Model:
             raise InputError("there are no named valves to learn from")
         members = recipe.members()
         for i, (name, member) in enumerate(members.items()):
-            X, stage = recipe.inputs(examples.vectors, name), part(progress, i / len(members), (i + 1) / len(members))
+            X, stage = (
+                recipe.inputs(examples.vectors, name),
+                part(progress, i / len(members), (i + 1) / len(members)),
+            )
             if isinstance(member, PCTEnsemble):
                 member.fit(X, examples.lineages, examples.weights, stage)
             else:
@@ -130,7 +142,9 @@ class Model:
         """What each member says alone."""
         votes = {name: self._opinions(shares) for name, shares in self._shares(vectors).items()}
         if self.recipe.calibrated:
-            votes["Prototypes"] = self.fused(Evidence.gathered(self.prototypes, vectors, []), shipped_fusions()[0])
+            votes["Prototypes"] = self.fused(
+                Evidence.gathered(self.prototypes, vectors, []), shipped_fusions()[0]
+            )
         return votes
 
     def examples_of(self, name: str) -> np.ndarray:

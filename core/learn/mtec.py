@@ -57,7 +57,11 @@ class MTEC:
         X, y = X[by_class], y[by_class]
         fill = np.nanmedian(np.where(np.isnan(X).all(0), 0, X), 0).astype(np.float32)
         X = np.where(np.isnan(X), fill, X)
-        arrays = {"fill": fill, "low": np.zeros_like(fill), "span": np.ones_like(fill)}
+        arrays: dict[str, np.ndarray] = {
+            "fill": fill,
+            "low": np.zeros_like(fill),
+            "span": np.ones_like(fill),
+        }
         if self.base == "knn" and self.scale:
             span = np.minimum(np.ptp(X.astype(float), axis=0), 3e38).astype(np.float32)
             arrays |= {"low": X.min(0), "span": np.where(span > 0, span, np.float32(1))}
@@ -83,7 +87,9 @@ class MTEC:
         if self.base == "knn":
             flat = neighbour_kernels.posteriors(X, a["columns"], a["y"], *self._search)
         else:
-            leaves = sorted_kernels.reach_leaves(X, a["roots"], a["feature"], a["threshold"], a["left"])
+            leaves = sorted_kernels.reach_leaves(
+                X, a["roots"], a["feature"], a["threshold"], a["left"]
+            )
             flat = a["posterior"][leaves]
         return flat.reshape(len(X), len(ENSEMBLES), len(self.classes_))
 
@@ -107,7 +113,9 @@ class MTEC:
     def selected_features_(self) -> dict[str, dict[Any, list[int]]]:
         """For each ensemble and class, the columns that its classifier sees."""
         return {
-            name: {c: np.flatnonzero(row).tolist() for c, row in zip(self.classes_, rows, strict=True)}
+            name: {
+                c: np.flatnonzero(row).tolist() for c, row in zip(self.classes_, rows, strict=True)
+            }
             for name, rows in zip(ENSEMBLES, self._arrays["chosen"], strict=True)
         }
 
@@ -121,7 +129,9 @@ class MTEC:
         matrices.require(0 < len(classes) <= MOST_CLASSES, "it has no classes, or too many")
         a = {name: stored(arrays, name, np.float32, width) for name in ("fill", "low", "span")}
         a["chosen"] = stored(arrays, "chosen", bool, len(ENSEMBLES), len(classes), width)
-        matrices.require(a["chosen"].any(2).all() and (a["span"] > 0).all(), "a task has no features")
+        matrices.require(
+            a["chosen"].any(2).all() and (a["span"] > 0).all(), "a task has no features"
+        )
         if "columns" in arrays:
             a["y"] = y = stored(arrays, "y", np.int32, None)
             a["columns"] = stored(arrays, "columns", np.float32, width, len(y))
@@ -131,7 +141,10 @@ class MTEC:
             a["roots"] = stored(arrays, "roots", np.int32, len(ENSEMBLES) * len(classes))
             a["feature"] = feature = stored(arrays, "feature", np.int32, None)
             a["left"] = stored(arrays, "left", np.int32, len(feature))
-            a |= {name: stored(arrays, name, np.float32, len(feature)) for name in ("threshold", "posterior")}
+            a |= {
+                name: stored(arrays, name, np.float32, len(feature))
+                for name in ("threshold", "posterior")
+            }
             matrices.check_trees(a["roots"], feature, a["left"], width)
             matrices.require((a["posterior"] >= 0).all(), "a share is out of range")
         ensemble = cls("knn" if "columns" in arrays else "c45")
@@ -153,11 +166,15 @@ class MTEC:
 class _Tasks:
     """The one-against-the-rest tasks of one table, which share its sorting."""
 
-    def __init__(self, columns: np.ndarray, y: np.ndarray, related: np.ndarray, trees: bool) -> None:
+    def __init__(
+        self, columns: np.ndarray, y: np.ndarray, related: np.ndarray, trees: bool
+    ) -> None:
         self.columns, self.y, self.related, self.trees = columns, y, related, trees
         self.orders = sorted_kernels.presort(columns)
         self.table = sorted_kernels.entropy_table(len(y))
-        self.rule_features, self.rule_bins = sorted_kernels.discretise(self.orders, y, len(related), self.table)
+        self.rule_features, self.rule_bins = sorted_kernels.discretise(
+            self.orders, y, len(related), self.table
+        )
 
     def learn(self, label: int) -> tuple[np.ndarray, list[Tree]]:
         """The features that each ensemble uses for one class and, for C4.5, its three trees."""
@@ -178,7 +195,9 @@ class _Tasks:
         if not self.trees:
             return chosen, []
         grown = {
-            key: sorted_kernels.grow_c45(self.columns, orders[mask], np.flatnonzero(mask), y, 2, self.table)
+            key: sorted_kernels.grow_c45(
+                self.columns, orders[mask], np.flatnonzero(mask), y, 2, self.table
+            )
             for key, mask in {mask.tobytes(): mask for mask in chosen}.items()
         }
         return chosen, [grown[mask.tobytes()] for mask in chosen]

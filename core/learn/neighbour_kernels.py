@@ -11,7 +11,9 @@ BLOCK = 64
 
 
 @kernel
-def _distances(columns: Array, query: Array, features: Array, start: int, end: int, out: Array) -> None:
+def _distances(
+    columns: Array, query: Array, features: Array, start: int, end: int, out: Array
+) -> None:
     """Squared distances to rows `start` to `end`, into the same places of `out`."""
     for i in range(uint64(start), uint64(end)):
         out[i] = 0
@@ -34,7 +36,13 @@ def _offer(distance: float, positive: bool, nearest: Array, is_positive: Array) 
 
 @kernel
 def posteriors(
-    X: Array, columns: Array, y: Array, starts: Array, related: Array, offsets: Array, features: Array
+    X: Array,
+    columns: Array,
+    y: Array,
+    starts: Array,
+    related: Array,
+    offsets: Array,
+    features: Array,
 ) -> Array:
     """The positive share of the 5 nearest rows, weighted by 1 / distance, for each query and task.
 
@@ -45,7 +53,11 @@ def posteriors(
     width, size = columns.shape
     classes, tasks = len(starts) - 1, len(offsets) - 1
     answer = np.zeros((len(X), tasks), np.float32)
-    on_all, on_some, everything = np.empty(size, np.float32), np.empty(size, np.float32), np.arange(width).astype(np.int32)
+    on_all, on_some, everything = (
+        np.empty(size, np.float32),
+        np.empty(size, np.float32),
+        np.arange(width).astype(np.int32),
+    )
     nearest, is_positive = np.empty(NEIGHBOURS, np.float32), np.empty(NEIGHBOURS, np.bool_)
     for q in range(len(X)):
         query = X[q]

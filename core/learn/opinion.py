@@ -11,7 +11,7 @@ from diatomgui.core.taxonomy.names import RANKS, rank_of
 from diatomgui.core.taxonomy.tree import Lineage
 
 # The least confidence for a suggestion. On held-out valves, those above it are right 9 times in 10.
-SURE_OF_GENUS, SURE_OF_SPECIES = 0.75, 0.75
+SURE_OF_GENUS, SURE_OF_SPECIES = 0.7, 0.6
 
 
 class Candidate(NamedTuple):
@@ -44,9 +44,15 @@ class Opinion:
     def confidence(self, name: str) -> float:
         return float(self.proba[self.taxa.by_name[name]]) if name in self.taxa.by_name else 0.0
 
+    def threshold(self, name: str) -> float:
+        return float(self.taxa.threshold[self.taxa.by_name[name]])
+
     def ranked(self, rank: str, count: int = 5) -> list[Candidate]:
         nodes = self.taxa.at_rank[rank]
-        return [self._candidate(node) for node in nodes[np.argsort(-self.proba[nodes], kind="stable")[:count]]]
+        return [
+            self._candidate(node)
+            for node in nodes[np.argsort(-self.proba[nodes], kind="stable")[:count]]
+        ]
 
     def ranks(self, count: int = 5) -> dict[str, list[Candidate]]:
         return {rank: self.ranked(rank, count) for rank in RANKS if len(self.taxa.at_rank[rank])}
@@ -61,4 +67,7 @@ class Opinion:
         """The labels that the model was taught, best first, however unsure."""
         own = self.proba - np.bincount(self.taxa.parent + 1, self.proba, len(self.proba) + 1)[1:]
         labels = np.flatnonzero(self.taxa.is_label)
-        return [self._candidate(node) for node in labels[np.argsort(-own[labels], kind="stable")[:count]]]
+        return [
+            self._candidate(node)
+            for node in labels[np.argsort(-own[labels], kind="stable")[:count]]
+        ]

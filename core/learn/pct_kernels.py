@@ -12,10 +12,14 @@ import numpy as np
 from numba import njit, uint32, uint64
 
 kernel = njit(nogil=True, cache=True, error_model="numpy")
+helper = njit(
+    nogil=True, cache=True, error_model="numpy", _nrt=False
+)  # allocates nothing, so counts no references
 inlined = njit(nogil=True, cache=True, error_model="numpy", inline="always")
 
 Array = np.ndarray
 SMALL = 64  # up to this size, sorting by counting beats sorting by digits
+TINY = 24  # and up to this size, comparing all pairs beats sorting
 LEAST_GAIN = 1e-9
 WEIGHT, CROSS, ALONE = range(3)  # columns of the per-row table
 
@@ -30,24 +34,35 @@ def _random(state: Array) -> float:
     return np.int64((z ^ (z >> uint64(31))) >> uint64(11)) * 2.0**-53
 
 
-@kernel
-def _sort(keys: Array, spare: Array, counts: Array, n: int, span: int) -> Array:
-    """Order `rank << 32 | place` keys by rank, which is at most `span`. Returns either buffer."""
+@inlined
+def _draw(features: Array, drawn: int, state: Array) -> None:
+    """One step of a Fisher-Yates shuffle."""
+    pick = drawn + int(_random(state) * (len(features) - drawn))
+    features[drawn], features[pick] = features[pick], features[drawn]
+
+
+@helper
+def _sort(keys: Array, spare: Array, counts: Array, n: int, span: int) -> None:
+    """Put `rank << 32 | place` keys into `spare` by rank. Ranks differ only in the bits of `span`."""
     if n <= SMALL:  # count the smaller keys: no branches, and the compiler vectorises it
         for i in range(uint64(n)):
-            counts[i] = (keys[i] >> uint64(26)) | (keys[i] & uint64(63))
+            counts[i] = (keys[i] >> uint64(32) << uint64(6)) | i
         for i in range(uint64(n)):
             own, place = counts[i], uint32(0)
             for j in range(uint64(n)):
                 place = uint32(place + (counts[j] < own))
             spare[place] = keys[i]
-        return spare
+        return
     bits, widest = 1, 7 if n < 200 else 9 if n < 800 else 11
     while span >> bits:
         bits += 1
     passes = -(-bits // widest)
     step = -(-bits // passes)
     mask = uint64((1 << step) - 1)
+    if not passes & 1:  # so that the last pass ends in `spare`
+        for i in range(uint64(n)):
+            spare[i] = keys[i]
+        keys, spare = spare, keys
     for done in range(passes):
         shift = uint64(32 + done * step)
         for digit in range(mask + uint64(1)):
@@ -62,10 +77,9 @@ def _sort(keys: Array, spare: Array, counts: Array, n: int, span: int) -> Array:
             spare[uint32(counts[digit])] = keys[i]
             counts[digit] += 1
         keys, spare = spare, keys
-    return keys
 
 
-@kernel
+@helper
 def _totals(
     keys: Array, n: int, table: Array, slots: Array, depth: int, slot_weight: Array, sums: Array
 ) -> tuple[float, float]:
@@ -87,7 +101,7 @@ def _totals(
     return weight, squares
 
 
-@kernel
+@helper
 def _best_cut(
     keys: Array, n: int, table: Array, slots: Array, depth: int, slot_weight: Array, sums: Array,
     weight: float, squares: float, least: float, to_beat: float,
@@ -114,7 +128,7 @@ def _best_cut(
     return best - squares / weight, place
 
 
-@kernel
+@helper
 def _gain_at(
     keys: Array, n: int, values: Array, threshold: float, table: Array, slots: Array, depth: int,
     slot_weight: Array, sums: Array, weight: float, squares: float, least: float,
@@ -136,6 +150,61 @@ def _gain_at(
     for slot in range(uint64(len(sums))):
         own += slot_weight[slot] * sums[slot] ** 2
     return own / left + (squares - 2 * cross + own) / (weight - left) - squares / weight
+
+
+@helper
+def _most_promising(
+    ranks: Array, rows: Array, features: Array, tries: int, table: Array, slots: Array, depth: int,
+    slot_weight: Array, weight: float, squares: float, least: float, scratch: Array,
+) -> int:  # fmt: skip
+    """The place among the first `tries` features of the one with the best cut, in a tiny node.
+
+    Comparing every pair of rows costs n squared, but needs no sorting and runs on eight features at
+    once. It is in single precision, so the cut itself is then found the ordinary way.
+    """
+    n, lanes, zero = uint64(len(rows)), uint64(scratch.shape[2]), np.float32(0)
+    rank, step, side = scratch[0], scratch[1], scratch[2]
+    for i in range(n):
+        for t in range(uint64(tries)):
+            rank[i, t] = ranks[uint64(features[t]), rows[i]]
+        for t in range(lanes):
+            step[i, t] = table[i, ALONE]
+        for j in range(n):
+            shared = 0.0
+            for d in range(uint64(depth)):
+                for e in range(uint64(depth)):
+                    shared += slot_weight[slots[d, i]] * (slots[d, i] == slots[e, j])
+            side[4 + j, i] = shared * table[i, WEIGHT] * table[j, WEIGHT]
+    for i in range(n):  # what row i adds to Q_left as it joins the rows below it
+        for j in range(n):
+            pair = side[4 + j, i]
+            for t in range(lanes if pair else uint64(0)):
+                step[i, t] += (pair if rank[j, t] <= rank[i, t] else zero) + (
+                    pair if rank[j, t] < rank[i, t] else zero
+                )
+    total, whole, floor = np.float32(weight), np.float32(squares), np.float32(least * (1 - 1e-5))
+    for t in range(lanes):
+        side[3, t] = 0
+    for i in range(n):  # the cut just above row i
+        for t in range(lanes):
+            side[0, t] = side[1, t] = side[2, t] = 0
+        for j in range(n):
+            a, cross = np.float32(table[j, WEIGHT]), np.float32(2 * table[j, CROSS])
+            for t in range(lanes):
+                taken = np.float32(rank[j, t] <= rank[i, t])
+                side[0, t] += taken * a
+                side[1, t] += taken * step[j, t]
+                side[2, t] += taken * cross
+        for t in range(lanes):
+            left, right = side[0, t], total - side[0, t]
+            score = side[1, t] / left + (whole - side[2, t] + side[1, t]) / right
+            side[3, t] = (
+                score if (score > side[3, t]) & (left >= floor) & (right >= floor) else side[3, t]
+            )
+    best = 0
+    for t in range(tries):
+        best = t if side[3, t] > side[3, best] * (1 + 1e-6) else best
+    return best
 
 
 @inlined
@@ -172,8 +241,14 @@ def grow(
     slot_weight, all_sums = np.zeros(labels + 1), np.zeros(labels + 1)
     slots = np.empty((np.diff(offsets).max(), size), np.uint32)
     table, values = np.empty((size, 3)), np.empty(size, np.float32)
-    keys, spare, counts = np.empty(size, np.uint64), np.empty(size, np.uint64), np.empty(2048, np.int32)
+    keys, spare, counts = (
+        np.empty(size, np.uint64),
+        np.empty(size, np.uint64),
+        np.empty(2048, np.int32),
+    )
     moved = np.empty(size, np.uint32)
+    screening = TINY <= tries < width and not random_cuts and not gaps.any()
+    scratch = np.zeros((3, TINY + 4, -(-tries // 8) * 8), np.float32)
 
     stack, nodes, leaves = [(0, 0, size)], 1, 0
     while stack:
@@ -216,16 +291,27 @@ def grow(
                 depth = max(depth, filled)
                 table[i, WEIGHT], table[i, ALONE] = row_weight[row], alone * row_weight[row] ** 2
 
-            covered, known_weight, squares = -1, 0.0, 0.0
-            for drawn in range(width):
-                if drawn >= tries and (best_feature >= 0 or drawn >= 3 * tries + 8):
-                    break
-                if tries < width:
-                    pick = drawn + int(_random(state) * (width - drawn))
-                    features[drawn], features[pick] = features[pick], features[drawn]
-                f = features[drawn]
+            covered, known_weight, squares, start_at = -1, 0.0, 0.0, 0
+            for drawn in range(tries if tries < width else 0):
+                _draw(features, drawn, state)
+            if screening and n <= TINY:
+                for i in range(n):
+                    keys[i] = i
+                known_weight, squares = _totals(keys, n, table, slots, depth, slot_weight, sums)
+                pick = _most_promising(
+                    ranks, here, features, tries, table, slots, depth, slot_weight,
+                    known_weight, squares, least, scratch,
+                )  # fmt: skip
+                covered, start_at = n, tries - 1
+                features[pick], features[start_at] = features[start_at], features[pick]
+            for drawn in range(start_at, min(width, 3 * tries + 8)):
+                if drawn >= tries:  # none of those drawn could split the node: try some more
+                    if best_feature >= 0:
+                        break
+                    _draw(features, drawn, state)
+                f = uint64(features[drawn])
 
-                known, span = n, uint32(0)
+                known, span, first = n, uint32(0), uint32(0)
                 if random_cuts or gaps[f]:
                     known = 0
                     for i in range(uint64(n)):
@@ -239,12 +325,15 @@ def grow(
                             keys[k] |= uint64(rank) << uint64(32)
                             span |= rank
                 else:
+                    first = ranks[f, here[0]]
                     for i in range(uint64(n)):
                         rank = ranks[f, here[i]]
                         keys[i] = uint64(rank) << uint64(32) | i
-                        span |= rank
+                        span |= rank ^ first
                 if known < n or covered != n:  # a split is scored on the rows whose value is known
-                    known_weight, squares = _totals(keys, known, table, slots, depth, slot_weight, sums)
+                    known_weight, squares = _totals(
+                        keys, known, table, slots, depth, slot_weight, sums
+                    )
                     covered = known
 
                 if random_cuts:
@@ -257,23 +346,30 @@ def grow(
                         known_weight, squares, least,
                     )  # fmt: skip
                     if low < high and gain > best_gain:
-                        best_gain, best_feature, best_threshold = gain, f, cut
+                        best_gain, best_feature, best_threshold = gain, np.int64(f), cut
                 elif span:
-                    ordered = _sort(keys, spare, counts, known, np.int64(span))
+                    _sort(keys, spare, counts, known, np.int64(span))
                     gain, place = _best_cut(
-                        ordered, known, table, slots, depth, slot_weight, sums,
+                        spare, known, table, slots, depth, slot_weight, sums,
                         known_weight, squares, least, best_gain,
                     )  # fmt: skip
                     if place >= 0:
-                        low = columns[f, here[uint32(ordered[place])]]
-                        high = columns[f, here[uint32(ordered[place + 1])]]
-                        best_gain, best_feature, best_threshold = gain, f, _between(low, high, 0.5)
+                        low = columns[f, here[uint32(spare[place])]]
+                        high = columns[f, here[uint32(spare[place + 1])]]
+                        best_gain, best_feature, best_threshold = (
+                            gain,
+                            np.int64(f),
+                            _between(low, high, 0.5),
+                        )
 
         if best_feature < 0:
-            first = leaf_offsets[leaves]
+            at = leaf_offsets[leaves]
             for k in range(found):
-                leaf_nodes[first + k], leaf_means[first + k] = present[k], totals[present[k]] / weight
-            left_child[node], leaf_offsets[leaves + 1] = leaves, first + found
+                leaf_nodes[at + k], leaf_means[at + k] = (
+                    present[k],
+                    totals[present[k]] / weight,
+                )
+            left_child[node], leaf_offsets[leaves + 1] = leaves, at + found
             leaves += 1
         else:
             below = above = 0.0

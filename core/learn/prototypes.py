@@ -8,14 +8,18 @@ from diatomgui.core.model.vectors import DESCRIPTORS, SIZES
 from diatomgui.core.taxonomy import names
 from diatomgui.core.taxonomy.tree import Lineage
 
-SIZE_SPREAD = np.array([0.25, 0.13, 0.1, 0.18, 0.25], np.float32)  # of each log size, within a species
+SIZE_SPREAD = np.array(
+    [0.25, 0.13, 0.1, 0.18, 0.25], np.float32
+)  # of each log size, within a species
 SIZE_WEIGHT = np.array([0.012, 0.03, 0.025, 0.02, 0.008], np.float32)
-OWN_BONUS = 0.03
+OWN_BONUS, FEW_BONUS = 0.03, 0.08
 SOFTNESS = 0.08
 
 
 def unit(rows: np.ndarray) -> np.ndarray:
-    return (rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)).astype(np.float32)
+    return (rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)).astype(
+        np.float32
+    )
 
 
 def genus_of(lineage: Lineage) -> Lineage:
@@ -32,9 +36,14 @@ class Prototypes:
 
     def __init__(self, examples: Examples) -> None:
         genus = {lineage: genus_of(lineage) for lineage in set(examples.lineages)}
-        self.labels = sorted({*genus, *genus.values()}, key=lambda label: (genus.get(label, label), label))
+        self.labels = sorted(
+            {*genus, *genus.values()}, key=lambda label: (genus.get(label, label), label)
+        )
         self.is_genus = np.array([genus.get(label, label) == label for label in self.labels])
-        self.genus_starts, self.genus_of_label = np.flatnonzero(self.is_genus), np.cumsum(self.is_genus) - 1
+        self.genus_starts, self.genus_of_label = (
+            np.flatnonzero(self.is_genus),
+            np.cumsum(self.is_genus) - 1,
+        )
         self.species_count = np.add.reduceat(~self.is_genus, self.genus_starts, dtype=int)
         place = {label: i for i, label in enumerate(self.labels)}
         label = np.array([place[lineage] for lineage in examples.lineages])
@@ -46,9 +55,13 @@ class Prototypes:
         self._genus_starts = np.searchsorted(self._label, self.genus_starts)
         self._own = np.bincount(member, own) > 0
         self._means = unit(class_means(examples.vectors[:, DESCRIPTORS], member))
-        self._sizes = (class_means(examples.vectors[:, SIZES], member) / SIZE_SPREAD).astype(np.float32)
+        # A mean of few valves is noisy, and so less like its own kind than a mean of many.
+        few = np.where(self.is_genus[self._label], 0, 1 / np.bincount(member) - 0.25)
+        self._means *= (1 + FEW_BONUS * few[:, None]).astype(np.float32)
+        self._sizes = (class_means(examples.vectors[:, SIZES], member) / SIZE_SPREAD).astype(
+            np.float32
+        )
         self._genus_means = unit(np.add.reduceat(self._means, self._genus_starts))
-        self.examples_per_label = np.bincount(label, minlength=len(self.labels))
 
     def similarities(self, vectors: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
         """Each label's best similarity (0 without examples), and four measures for each genus:
@@ -56,14 +69,18 @@ class Prototypes:
         """
         descriptors = vectors[:, DESCRIPTORS]
         near = descriptors @ self._means.T + np.float32(OWN_BONUS) * self._own
-        for ours, theirs, weight in zip((vectors[:, SIZES] / SIZE_SPREAD).T, self._sizes.T, SIZE_WEIGHT, strict=True):
+        for ours, theirs, weight in zip(
+            (vectors[:, SIZES] / SIZE_SPREAD).T, self._sizes.T, SIZE_WEIGHT, strict=True
+        ):
             # Bounded, because a size can be mismeasured; an unknown one counts as a typical match.
             misfit = np.log1p(np.minimum(np.square(ours[:, None] - theirs), 30)) - 0.7
             near -= weight * np.where(np.isnan(misfit), np.float32(0), misfit)
         by_label = np.zeros((len(vectors), len(self.labels)), np.float32)
         by_label[:, self._held] = np.maximum.reduceat(near, self._label_starts, 1)
         best = np.maximum.reduceat(near, self._genus_starts, 1)
-        soft = SOFTNESS * np.log(np.add.reduceat(np.exp(near / np.float32(SOFTNESS)), self._genus_starts, 1))
+        soft = SOFTNESS * np.log(
+            np.add.reduceat(np.exp(near / np.float32(SOFTNESS)), self._genus_starts, 1)
+        )
         best_own = np.maximum.reduceat(np.maximum(near, 0) * self._own, self._genus_starts, 1)
         return by_label, [best, soft, descriptors @ self._genus_means.T, best_own]
 

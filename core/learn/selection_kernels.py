@@ -45,7 +45,9 @@ def cfs(bins: Array, y: Array, rows: Array, table: Array) -> tuple[Array, float]
     masks = np.zeros((starts[-1], (n + 63) // 64), np.uint64)
     for f in range(width + 1):
         for i in range(uint64(n)):
-            masks[uint64(starts[f] + variables[f, i]), i >> uint64(6)] |= uint64(1) << (i & uint64(63))
+            masks[uint64(starts[f] + variables[f, i]), i >> uint64(6)] |= uint64(1) << (
+                i & uint64(63)
+            )
     own = np.array([_joint_bits(masks, starts, f, f, n, table) for f in range(width + 1)])
 
     correlation = np.full((width + 1, width + 1), -1.0)  # symmetrical uncertainty, filled on demand
@@ -64,7 +66,9 @@ def cfs(bins: Array, y: Array, rows: Array, table: Array) -> tuple[Array, float]
             for g in partners:
                 if correlation[f, g] < 0:
                     joint = _joint_bits(masks, starts, f, g, n, table)
-                    correlation[f, g] = correlation[g, f] = max(2 - 2 * joint / (own[f] + own[g]), 0)
+                    correlation[f, g] = correlation[g, f] = max(
+                        2 - 2 * joint / (own[f] + own[g]), 0
+                    )
                 shared += 2 * correlation[f, g] * (g < width)
             gained = relevance + correlation[f, width]
             merit, place = gained / np.sqrt(shared), len(queue)
@@ -102,7 +106,12 @@ def prism(bins: Array, positive: Array, rows: Array) -> Array:
                 for value in range(most + 1):  # the highest accuracy, then the widest cover
                     lead = right[value] * best_seen - best_right * seen[value]
                     if lead > 0 or (lead == 0 and right[value] > best_right):
-                        best, best_value, best_right, best_seen = f, value, right[value], seen[value]
+                        best, best_value, best_right, best_seen = (
+                            f,
+                            value,
+                            right[value],
+                            seen[value],
+                        )
                     seen[value] = right[value] = 0
             in_rule[best] = used[best] = True
             kept = 0

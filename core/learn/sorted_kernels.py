@@ -55,8 +55,14 @@ def _runs(order: Array, y: Array, margin: int, runs: Array) -> int:
         label, fresh = y[entry >> uint32(1)], np.int64(entry & uint32(1))
         special = (label != previous) | (i == margin) | (i == n - margin)
         if special or (pending and fresh):
-            if not fresh and value_start > emitted:  # the change is among equal values: cut round them
-                runs[count, END], runs[count, CLASS], runs[count, VALUES] = value_start, previous, values - 1
+            if (
+                not fresh and value_start > emitted
+            ):  # the change is among equal values: cut round them
+                runs[count, END], runs[count, CLASS], runs[count, VALUES] = (
+                    value_start,
+                    previous,
+                    values - 1,
+                )
                 count += 1
             runs[count, END], runs[count, CLASS], runs[count, VALUES] = i, previous, values * fresh
             count, emitted, previous, pending = count + 1, i, label, not fresh
@@ -123,7 +129,11 @@ def discretise(orders: Array, y: Array, classes: int, table: Array) -> tuple[Arr
     n = orders.shape[1]
     runs, cut_at = np.empty((n + 1, 3), np.int64), np.zeros(n + 1, np.bool_)
     total, side = np.empty(classes, np.int64), np.empty(classes, np.int64)
-    features, bins, found = np.empty(len(orders), np.int64), np.empty((len(orders), len(y)), np.uint16), 0
+    features, bins, found = (
+        np.empty(len(orders), np.int64),
+        np.empty((len(orders), len(y)), np.uint16),
+        0,
+    )
     for f in range(len(orders)):
         pending, cuts = [(0, _runs(orders[f], y, 0, runs))], 0
         while pending and cuts < 255:
@@ -132,7 +142,9 @@ def discretise(orders: Array, y: Array, classes: int, table: Array) -> tuple[Arr
             run, below, above, _ = _lowest_entropy(runs, first, last, total, side, 1, table)
             if run < 0:
                 continue
-            start, values_before = (runs[first - 1, END], runs[first - 1, VALUES]) if first else (0, 0)
+            start, values_before = (
+                (runs[first - 1, END], runs[first - 1, VALUES]) if first else (0, 0)
+            )
             size, left, whole = total.sum(), runs[run, END] - start, _entropy(total, table)
             cost = np.log2(runs[last - 1, VALUES] - values_before - 1)
             cost += kinds * np.log2(3) + np.log2(1 - 2 * 3.0**-kinds) - kinds * whole / size
@@ -167,7 +179,13 @@ def _pessimistic_errors(counts: Array) -> float:
 
 @kernel
 def _prune(
-    columns: Array, y: Array, rows: Array, feature: Array, threshold: Array, left: Array, counts: Array
+    columns: Array,
+    y: Array,
+    rows: Array,
+    feature: Array,
+    threshold: Array,
+    left: Array,
+    counts: Array,
 ) -> None:
     """Error-based pruning with subtree raising. Leaves `counts` true for the nodes that remain."""
     errors, trial = np.zeros(len(feature)), np.zeros_like(counts)
@@ -208,7 +226,11 @@ def _prune(
         if errors[node] <= min(as_tree, as_branch) + 0.1:
             feature[node] = -1
         elif as_branch <= as_tree + 0.1:
-            feature[node], threshold[node], left[node] = feature[largest], threshold[largest], left[largest]
+            feature[node], threshold[node], left[node] = (
+                feature[largest],
+                threshold[largest],
+                left[largest],
+            )
             stack.append((node, start, end, False))
         else:
             errors[node] = as_tree
@@ -225,7 +247,11 @@ def grow_c45(
     width, size = orders.shape
     feature, left = np.full(size + 1, -1, np.int32), np.zeros(size + 1, np.int32)
     threshold = np.zeros(size + 1, np.float32)
-    runs, spare, goes_left = np.empty((size + 1, 3), np.int64), np.empty(size, np.uint32), np.zeros(len(y), np.uint8)
+    runs, spare, goes_left = (
+        np.empty((size + 1, 3), np.int64),
+        np.empty(size, np.uint32),
+        np.zeros(len(y), np.uint8),
+    )
     total, side = np.empty(classes, np.int64), np.empty(classes, np.int64)
     gains, places = np.empty(width), np.empty(width, np.int64)
     stack, nodes = [(0, 0, size)], 1
@@ -237,14 +263,21 @@ def grow_c45(
             total[y[entry >> 1]] += 1
         if n < 2 * LEAST_LEAF or total.max() == n:
             continue
-        whole, margin = _entropy(total, table), int(np.ceil(min(max(0.1 * n / classes, LEAST_LEAF), 25)))
+        whole, margin = (
+            _entropy(total, table),
+            int(np.ceil(min(max(0.1 * n / classes, LEAST_LEAF), 25))),
+        )
         gain_sum, candidates = 0.0, 0
         for f in range(width):
             count = _runs(orders[f, start:end], y, margin, runs)
             run, below, above, allowed = _lowest_entropy(runs, 0, count, total, side, margin, table)
             gains[f] = (whole - below - above - np.log2(allowed)) / n if run >= 0 else 0.0
             if gains[f] > 1e-6:
-                places[f], gain_sum, candidates = runs[run, END], gain_sum + gains[f], candidates + 1
+                places[f], gain_sum, candidates = (
+                    runs[run, END],
+                    gain_sum + gains[f],
+                    candidates + 1,
+                )
         best, best_ratio = -1, 0.0
         for f in range(width):  # the best gain ratio among the gains that are average or better
             if gains[f] > 1e-6 and gains[f] >= gain_sum / candidates - 1e-3:
@@ -257,7 +290,11 @@ def grow_c45(
         low = columns[usable[best], orders[best, middle - 1] >> 1]
         high = columns[usable[best], orders[best, middle] >> 1]
         halfway = np.float32(0.5 * low + 0.5 * high)
-        feature[node], threshold[node], left[node] = usable[best], halfway if halfway < high else low, nodes
+        feature[node], threshold[node], left[node] = (
+            usable[best],
+            halfway if halfway < high else low,
+            nodes,
+        )
         for i in range(start, end):
             goes_left[orders[best, i] >> 1] = i < middle
         for f in range(width):

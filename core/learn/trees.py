@@ -37,7 +37,9 @@ class Trees(NamedTuple):
             entries += len(part.leaf_nodes)
         plain = cls(*map(np.concatenate, zip(*parts, strict=True)))
         return plain._replace(
-            roots=np.concatenate(roots), left=np.concatenate(lefts), leaf_offsets=np.concatenate(offsets)
+            roots=np.concatenate(roots),
+            left=np.concatenate(lefts),
+            leaf_offsets=np.concatenate(offsets),
         )
 
     @classmethod
@@ -59,8 +61,12 @@ class Trees(NamedTuple):
         matrices.check_offsets(trees.leaf_offsets, len(leaf_nodes), "the list of leaves")
         leaves, shares = trees.left[feature < 0], np.r_[trees.leaf_means, trees.left_share]
         matrices.require(len(trees.roots) > 0, "it has no trees")
-        matrices.require(((leaves >= 0) & (leaves < len(trees.leaf_offsets) - 1)).all(), "a leaf is missing")
-        matrices.require(((leaf_nodes >= 0) & (leaf_nodes < outputs)).all(), "a leaf names no label")
+        matrices.require(
+            ((leaves >= 0) & (leaves < len(trees.leaf_offsets) - 1)).all(), "a leaf is missing"
+        )
+        matrices.require(
+            ((leaf_nodes >= 0) & (leaf_nodes < outputs)).all(), "a leaf names no label"
+        )
         matrices.require(((shares >= 0) & (shares <= 1)).all(), "a share is out of range")
         return trees
 
@@ -99,7 +105,9 @@ def _vote(
                     pending.append((np.int64(left[node]), share * left_share[node]))
                     pending.append((np.int64(left[node] + 1), share * (1 - left_share[node])))
                 else:
-                    pending.append((left[node] + np.int64(block[i, feature[node]] > threshold[node]), share))
+                    pending.append(
+                        (left[node] + np.int64(block[i, feature[node]] > threshold[node]), share)
+                    )
         # Complete rows descend a level at a time, so that no step waits on a mispredicted branch.
         for root in roots:
             for k in range(uint64(count)):
@@ -110,12 +118,16 @@ def _vote(
                 for k in range(uint64(active)):
                     row = walking[k]
                     here = at[row]
-                    child = uint32(left[here] + (block[row, uint32(feature[here])] > threshold[here]))
+                    child = uint32(
+                        left[here] + (block[row, uint32(feature[here])] > threshold[here])
+                    )
                     at[row], walking[still] = child, row
                     still += uint64(feature[child] >= 0)
                 active = np.int64(still)
             for k in range(uint64(count)):
                 row = complete[k]
                 leaf = uint32(left[at[row]])
-                for entry in range(uint32(leaf_offsets[leaf]), uint32(leaf_offsets[leaf + uint32(1)])):
+                for entry in range(
+                    uint32(leaf_offsets[leaf]), uint32(leaf_offsets[leaf + uint32(1)])
+                ):
                     sums[row, uint32(leaf_nodes[entry])] += leaf_means[entry]

@@ -17,7 +17,9 @@ def class_means(X: np.ndarray, y: np.ndarray, weights: np.ndarray | None = None)
     counted = ~np.isnan(X) * (1.0 if weights is None else weights[:, None])
     order = np.argsort(y, kind="stable")
     starts = np.searchsorted(y[order], np.arange(y.max() + 1))
-    sums, counts = (np.add.reduceat(part[order], starts) for part in (np.nan_to_num(X) * counted, counted))
+    sums, counts = (
+        np.add.reduceat(part[order], starts) for part in (np.nan_to_num(X) * counted, counted)
+    )
     return sums / np.where(counts > 0, counts, np.nan)
 
 
@@ -38,7 +40,9 @@ class Whitener:
         spread, axes = np.linalg.eigh((1 - self.shrinkage) * within + ridge * np.eye(len(within)))
         rounding = axes / np.sqrt(np.maximum(spread, 1e-12))
         between = (means - self.mean_) @ rounding
-        self.matrix_ = rounding @ np.linalg.eigh(between.T @ between)[1][:, ::-1][:, : self.components]
+        self.matrix_ = (
+            rounding @ np.linalg.eigh(between.T @ between)[1][:, ::-1][:, : self.components]
+        )
         return self
 
     def transform(self, X: Any) -> np.ndarray:

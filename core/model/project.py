@@ -77,7 +77,9 @@ class Project:
             if isinstance(record, records.Specimen):
                 come[record.slide].add(record.id)
         for slide in gone.keys() | come.keys():
-            self._on_slide[slide] = self._on_slide.get(slide, frozenset()) - gone[slide] | come[slide]
+            self._on_slide[slide] = (
+                self._on_slide.get(slide, frozenset()) - gone[slide] | come[slide]
+            )
 
     def snapshot(self) -> "Project":
         """A copy for a background job. Records are frozen, so it is cheap."""

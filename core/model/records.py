@@ -188,9 +188,22 @@ class Description(NamedTuple):
     vector: bytes
 
     @classmethod
-    def of(cls, specimen: int, stamp: int, measures: Measures, descriptors: str, vector: np.ndarray) -> "Description":
-        lines = [*measures.length, *measures.width, *(measures.striae or (0, 0, 0, 0)), measures.stria_count]
-        return cls(specimen, stamp, np.array(lines, "<f8").tobytes(), descriptors, vector.astype("<f4").tobytes())
+    def of(
+        cls, specimen: int, stamp: int, measures: Measures, descriptors: str, vector: np.ndarray
+    ) -> "Description":
+        lines = [
+            *measures.length,
+            *measures.width,
+            *(measures.striae or (0, 0, 0, 0)),
+            measures.stria_count,
+        ]
+        return cls(
+            specimen,
+            stamp,
+            np.array(lines, "<f8").tobytes(),
+            descriptors,
+            vector.astype("<f4").tobytes(),
+        )
 
     @property
     def measures(self) -> Measures:

@@ -28,7 +28,13 @@ class Rules(NamedTuple):
     def of(cls, project: Project) -> "Rules":
         stored = project.setting(RULES)
         items = stored.items() if isinstance(stored, dict) else ()
-        return cls(**{k: float(v) for k, v in items if k in cls._fields and isinstance(v, int | float) and 0 <= v <= 100})
+        return cls(
+            **{
+                k: float(v)
+                for k, v in items
+                if k in cls._fields and isinstance(v, int | float) and 0 <= v <= 100
+            }
+        )
 
     def valves(self, specimen: Specimen) -> float:
         if specimen.repeat:
@@ -97,7 +103,11 @@ def interval(valves: float, total: float) -> tuple[float, float]:
 def counted_name(taxonomy: Taxonomy, name: str, qualifier: str, level: str = AS_NAMED) -> str:
     """`Navicula cf. gregaria` is a line of its own, until the level is one that it is sure of."""
     at_level = taxonomy.lineage(name)[-1] if level == AS_NAMED else taxonomy.at_rank(name, level)
-    return names.with_qualifier(at_level, qualifier) if at_level == taxonomy.lineage(name)[-1] else at_level
+    return (
+        names.with_qualifier(at_level, qualifier)
+        if at_level == taxonomy.lineage(name)[-1]
+        else at_level
+    )
 
 
 def count(project: Project, taxonomy: Taxonomy, sample: int, level: str = AS_NAMED) -> Count:
@@ -111,7 +121,11 @@ def count(project: Project, taxonomy: Taxonomy, sample: int, level: str = AS_NAM
                     result.valves[name] += valves
                     result.specimens[name].append(specimen.id)
                     result.seen.append((named.at, name, valves))
-            elif specimen.whole and (guess := project.predictions.get(specimen.id)) and guess.name not in ("", names.NOT_A_DIATOM):
+            elif (
+                specimen.whole
+                and (guess := project.predictions.get(specimen.id))
+                and guess.name not in ("", names.NOT_A_DIATOM)
+            ):
                 result.predicted[label(guess.name, "")].append(specimen.id)
     for tally in project.tallies.values():
         if tally.sample == sample and tally.valves and tally.name != names.NOT_A_DIATOM:

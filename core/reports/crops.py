@@ -35,20 +35,36 @@ def cut(
         slide = project.slides[group[0].slide]
         try:
             picture = opened(slide)
-            return [(specimen, crop.upright(picture, specimen, most_rows(specimen), grey)) for specimen in group]
+            return [
+                (specimen, crop.upright(picture, specimen, most_rows(specimen), grey))
+                for specimen in group
+            ]
         except InputError as error:
             raise InputError(f"{slide.path}: {error}") from error
 
-    groups = [list(group) for _, group in groupby(sorted(specimens, key=lambda s: s.slide), lambda s: s.slide)]
+    groups = [
+        list(group)
+        for _, group in groupby(sorted(specimens, key=lambda s: s.slide), lambda s: s.slide)
+    ]
     for crops in each(of_slide, groups, CORES, progress):
         yield from crops
 
 
-def write(project: Project, taxonomy: Taxonomy, specimens: Sequence[Specimen], folder: Path, opened: Opener, progress: Progress) -> None:
+def write(
+    project: Project,
+    taxonomy: Taxonomy,
+    specimens: Sequence[Specimen],
+    folder: Path,
+    opened: Opener,
+    progress: Progress,
+) -> None:
     folder.mkdir()
     rows = []
     for specimen, upright in cut(project, specimens, opened, progress):
-        name, slide = outline_formats.label(project, taxonomy, specimen), project.slides[specimen.slide]
+        name, slide = (
+            outline_formats.label(project, taxonomy, specimen),
+            project.slides[specimen.slide],
+        )
         file = f"{safe_name(name)}/{specimen.id}.png"
         (folder / file).parent.mkdir(exist_ok=True)
         Image.fromarray(upright.pixels).save(folder / file, compress_level=1)

@@ -32,7 +32,9 @@ def _from_corner(specimen: Specimen) -> np.ndarray:
 def geojson(project: Project, taxonomy: Taxonomy, specimens: Iterable[Specimen]) -> dict[str, Any]:
     def feature(specimen: Specimen) -> dict[str, Any]:
         ring, name = _from_corner(specimen).tolist(), label(project, taxonomy, specimen)
-        sizes = zip(("Length µm", "Width µm", "Striae in 10 µm"), project.sizes(specimen), strict=True)
+        sizes = zip(
+            ("Length µm", "Width µm", "Striae in 10 µm"), project.sizes(specimen), strict=True
+        )
         properties = {
             "objectType": "annotation",
             "name": str(specimen.id),
@@ -43,10 +45,16 @@ def geojson(project: Project, taxonomy: Taxonomy, specimens: Iterable[Specimen])
         shape |= {"plane": {"c": -1, "z": specimen.plane, "t": 0}} if specimen.plane else {}
         return {"type": "Feature", "geometry": shape, "properties": properties}
 
-    return {"type": "FeatureCollection", "about": dict(sheets.provenance(project)), "features": list(map(feature, specimens))}
+    return {
+        "type": "FeatureCollection",
+        "about": dict(sheets.provenance(project)),
+        "features": list(map(feature, specimens)),
+    }
 
 
-def coco(project: Project, taxonomy: Taxonomy, specimens: Iterable[Specimen], folder: Path) -> dict[str, Any]:
+def coco(
+    project: Project, taxonomy: Taxonomy, specimens: Iterable[Specimen], folder: Path
+) -> dict[str, Any]:
     """Image names are relative to `folder`, where the file will lie."""
     categories: dict[str, int] = {}
 
@@ -55,7 +63,9 @@ def coco(project: Project, taxonomy: Taxonomy, specimens: Iterable[Specimen], fo
         return {
             "id": specimen.id,
             "image_id": specimen.slide,
-            "category_id": categories.setdefault(label(project, taxonomy, specimen), len(categories) + 1),
+            "category_id": categories.setdefault(
+                label(project, taxonomy, specimen), len(categories) + 1
+            ),
             "segmentation": [points.ravel().tolist()],
             "bbox": np.r_[points.min(0), np.ptp(points, axis=0)].round(2).tolist(),
             "area": round(geometry.area(points), 1),
@@ -70,7 +80,13 @@ def coco(project: Project, taxonomy: Taxonomy, specimens: Iterable[Specimen], fo
     return {
         "info": dict(sheets.provenance(project)),
         "images": [
-            {"id": s.id, "file_name": relative(s.path), "width": s.width, "height": s.height, "um_per_px": s.um_per_px}
+            {
+                "id": s.id,
+                "file_name": relative(s.path),
+                "width": s.width,
+                "height": s.height,
+                "um_per_px": s.um_per_px,
+            }
             for s in project.slides.values()
         ],
         "annotations": list(map(annotation, specimens)),
@@ -84,8 +100,13 @@ def tps(project: Project, taxonomy: Taxonomy, specimens: Iterable[Specimen]) -> 
         name, slide = label(project, taxonomy, specimen), project.slides[specimen.slide]
         if not specimen.whole or specimen.mirrored or specimen.repeat or name == NOT_A_DIATOM:
             continue
-        ring, box = editing.pliable(specimen.outline), Frame.around(specimen.outline, specimen.turned)
-        points = geometry.resample(np.roll(ring, -int(box.to_local(ring)[:, 1].argmin()), 0), TPS_POINTS)
+        ring, box = (
+            editing.pliable(specimen.outline),
+            Frame.around(specimen.outline, specimen.turned),
+        )
+        points = geometry.resample(
+            np.roll(ring, -int(box.to_local(ring)[:, 1].argmin()), 0), TPS_POINTS
+        )
         yield f"LM={TPS_POINTS}"
         yield from (f"{x:.2f} {slide.height - 1 - y:.2f}" for x, y in points.tolist())
         yield f"IMAGE={' '.join(slide.name.split())}"

@@ -36,11 +36,18 @@ def _legend(figures: Sequence[Figure], taxonomy: Taxonomy) -> str:
         numbers = [number for number, _ in group]
         span = f"Fig. {numbers[0]}" if len(numbers) == 1 else f"Figs {numbers[0]}–{numbers[-1]}"
         title = "Not named" if name == outline_formats.UNNAMED else paper.name_markup(name)
-        entries.append(f"<b>{span}.</b> {title} {escape(taxonomy.detail(name).authority)}".strip().removesuffix(".") + ".")
+        entries.append(
+            f"<b>{span}.</b> {title} {escape(taxonomy.detail(name).authority)}".strip().removesuffix(
+                "."
+            )
+            + "."
+        )
     return " ".join(entries)
 
 
-def _one_page(figures: list[Figure], mm_per_um: float, pages: Pages, taxonomy: Taxonomy) -> list[tuple[float, float]]:
+def _one_page(
+    figures: list[Figure], mm_per_um: float, pages: Pages, taxonomy: Taxonomy
+) -> list[tuple[float, float]]:
     """The places of as many figures as fit above their legend, in rows."""
     places: list[tuple[float, float]] = []
     x = y = tallest = legend = 0.0
@@ -66,20 +73,42 @@ def write(
     for specimen in specimens:
         if scale := project.slides[specimen.slide].um_per_px:
             frame = crop.crop_frame(specimen)
-            figures.append(Figure(specimen, outline_formats.label(project, taxonomy, specimen), np.array([frame.width, frame.length]) * scale))
+            figures.append(
+                Figure(
+                    specimen,
+                    outline_formats.label(project, taxonomy, specimen),
+                    np.array([frame.width, frame.length]) * scale,
+                )
+            )
     if not figures:
-        raise InputError("none of those valves has a pixel size, so they cannot go on a plate" if specimens else "there are no valves for the plate")
+        raise InputError(
+            "none of those valves has a pixel size, so they cannot go on a plate"
+            if specimens
+            else "there are no valves for the plate"
+        )
     figures.sort(key=lambda figure: (figure.name, -figure.size[1]))
-    notes = [f"{len(specimens) - len(figures)} valves without a pixel size were left out."] if len(figures) < len(specimens) else []
-    highest = 1000 * float((np.array([INNER, TALLEST]) / np.max([figure.size for figure in figures], 0)).min())
+    notes = (
+        [f"{len(specimens) - len(figures)} valves without a pixel size were left out."]
+        if len(figures) < len(specimens)
+        else []
+    )
+    highest = 1000 * float(
+        (np.array([INNER, TALLEST]) / np.max([figure.size for figure in figures], 0)).min()
+    )
     if magnification > highest:
         magnification = next((m for m in LOWER_MAGNIFICATIONS if m <= highest), 1)
-        notes.append(f"The magnification is {magnification}×, so that the largest valve fits the page.")
+        notes.append(
+            f"The magnification is {magnification}×, so that the largest valve fits the page."
+        )
 
     mm_per_um = magnification / 1000
-    rows = {figure.specimen.id: int(figure.size[1] * mm_per_um * DOTS_PER_MM) + 1 for figure in figures}
+    rows = {
+        figure.specimen.id: int(figure.size[1] * mm_per_um * DOTS_PER_MM) + 1 for figure in figures
+    }
     encoded = {}
-    for specimen, upright in crops.cut(project, [f.specimen for f in figures], opened, progress, lambda s: rows[s.id], grey=True):
+    for specimen, upright in crops.cut(
+        project, [f.specimen for f in figures], opened, progress, lambda s: rows[s.id], grey=True
+    ):
         encoded[specimen.id] = io.BytesIO()
         Image.fromarray(upright.pixels).save(encoded[specimen.id], "JPEG", quality=95)
 
@@ -93,7 +122,11 @@ def write(
             pages.image(ImageReader(encoded.pop(figure.specimen.id)), x, y, width, height)
             bottom = max(bottom, pages.write(str(i), x + width / 2 - 5, y + height + 0.5, 8, 10, 1))
         pages.fill(MARGIN, bottom + 3, 10 * mm_per_um, 0.8)
-        pages.write(f"10 µm. <b>Plate {number}</b>, {magnification}× on A4.", MARGIN + 10 * mm_per_um + 2, bottom + 1.3)
+        pages.write(
+            f"10 µm. <b>Plate {number}</b>, {magnification}× on A4.",
+            MARGIN + 10 * mm_per_um + 2,
+            bottom + 1.3,
+        )
         pages.write(_legend(shown, taxonomy), MARGIN, bottom + 8)
         pages.canvas.showPage()
     pages.canvas.save()
@@ -110,6 +143,8 @@ def _render(pdf: Path, png: Path) -> None:
 
     with pypdfium2.PdfDocument(pdf.read_bytes()) as document:
         if len(document) > MOST_PNG_PAGES:
-            raise InputError(f"that makes {len(document)} pages, and a PNG holds {MOST_PNG_PAGES}; use PDF")
+            raise InputError(
+                f"that makes {len(document)} pages, and a PNG holds {MOST_PNG_PAGES}; use PDF"
+            )
         pages = [np.array(page.render(PNG_DPI / 72, grayscale=True).to_pil()) for page in document]
     Image.fromarray(np.vstack(pages)).save(png, dpi=(PNG_DPI, PNG_DPI), compress_level=3)

@@ -28,7 +28,9 @@ def rounded(value: float | None, digits: int = 2) -> float | None:
 
 def samples_of(project: Project) -> list[Sample]:
     """Those that hold anything."""
-    used = {slide.sample for slide in project.slides.values()} | {t.sample for t in project.tallies.values()}
+    used = {slide.sample for slide in project.slides.values()} | {
+        t.sample for t in project.tallies.values()
+    }
     return [sample for sample in project.samples.values() if sample.id in used]
 
 
@@ -37,10 +39,18 @@ def in_order(project: Project) -> Iterator[Specimen]:
 
 
 def provenance(project: Project) -> list[tuple[str, str]]:
-    models = sorted({d.model.removesuffix("-quick") for d in project.determinations.values() if d.model})
-    latest = max((d for d in project.determinations.values() if d.model), key=lambda d: d.at, default=None)
+    models = sorted(
+        {d.model.removesuffix("-quick") for d in project.determinations.values() if d.model}
+    )
+    latest = max(
+        (d for d in project.determinations.values() if d.model), key=lambda d: d.at, default=None
+    )
     suggested_by = f"{latest.model} (the latest of {len(models)})" if latest else "none"
-    return [("Program", f"diatomgui {__version__}"), ("Suggesting model", suggested_by), ("Counting rules", str(Rules.of(project)))]
+    return [
+        ("Program", f"diatomgui {__version__}"),
+        ("Suggesting model", suggested_by),
+        ("Counting rules", str(Rules.of(project))),
+    ]
 
 
 def about(project: Project) -> Sheet:
@@ -61,7 +71,9 @@ def specimens(project: Project, taxonomy: Taxonomy) -> Sheet:
         guess = None if named else project.predictions.get(s.id)
         lines, scale = s.placed, slide.um_per_px
         drawn = [
-            density((v[0], v[1], v[2], v[3]), v[4], scale) if scale and (v := lines.get(kind)) else None
+            density((v[0], v[1], v[2], v[3]), v[4], scale)
+            if scale and (v := lines.get(kind))
+            else None
             for kind in ("fibulae", "areolae")
         ]
         return (
@@ -79,27 +91,46 @@ def specimens(project: Project, taxonomy: Taxonomy) -> Sheet:
     return Sheet("Specimens", header, map(row, in_order(project)))
 
 
-def _matrix(project: Project, taxonomy: Taxonomy, level: str, percent: bool = False) -> tuple[list[str], list[str], list[list[float]]]:
+def _matrix(
+    project: Project, taxonomy: Taxonomy, level: str, percent: bool = False
+) -> tuple[list[str], list[str], list[list[float]]]:
     """Sample names, taxon names, and a row for each taxon."""
     samples = samples_of(project)
     counted = [counts.count(project, taxonomy, sample.id, level) for sample in samples]
     taxa = sorted({name for count in counted for name in count.valves})
     scales = [100 / (count.total or 1) if percent else 1 for count in counted]
-    rows = [[round(c.valves.get(name, 0) * scale, 3) for c, scale in zip(counted, scales, strict=True)] for name in taxa]
+    rows = [
+        [round(c.valves.get(name, 0) * scale, 3) for c, scale in zip(counted, scales, strict=True)]
+        for name in taxa
+    ]
     return [sample.name for sample in samples], taxa, rows
 
 
-def abundances(project: Project, taxonomy: Taxonomy, level: str = AS_NAMED, percent: bool = False, samples_as_rows: bool = False) -> Sheet:
+def abundances(
+    project: Project,
+    taxonomy: Taxonomy,
+    level: str = AS_NAMED,
+    percent: bool = False,
+    samples_as_rows: bool = False,
+) -> Sheet:
     samples, taxa, rows = _matrix(project, taxonomy, level, percent)
     title = "Percentages" if percent else "Counts"
     if samples_as_rows:
-        return Sheet(title, ("sample", *taxa), [(name, *(row[i] for row in rows)) for i, name in enumerate(samples)])
-    return Sheet(title, ("taxon", *samples), [(name, *row) for name, row in zip(taxa, rows, strict=True)])
+        return Sheet(
+            title,
+            ("sample", *taxa),
+            [(name, *(row[i] for row in rows)) for i, name in enumerate(samples)],
+        )
+    return Sheet(
+        title, ("taxon", *samples), [(name, *row) for name, row in zip(taxa, rows, strict=True)]
+    )
 
 
 def diathor(project: Project, taxonomy: Taxonomy) -> Sheet:
     samples, taxa, rows = _matrix(project, taxonomy, AS_NAMED)
-    return Sheet("DiaThor", ("", "species", *samples), [(i + 1, taxa[i], *row) for i, row in enumerate(rows)])
+    return Sheet(
+        "DiaThor", ("", "species", *samples), [(i + 1, taxa[i], *row) for i, row in enumerate(rows)]
+    )
 
 
 def codes(project: Project, taxonomy: Taxonomy) -> Sheet:
@@ -117,7 +148,11 @@ def sample_list(project: Project, taxonomy: Taxonomy) -> Sheet:
         count = counts.count(project, taxonomy, sample.id)
         return (*sample[1:], count.total, count.richness, round(count.shannon, 3))
 
-    return Sheet("Samples", (*Sample._fields[1:], "valves", "richness", "shannon"), map(row, samples_of(project)))
+    return Sheet(
+        "Samples",
+        (*Sample._fields[1:], "valves", "richness", "shannon"),
+        map(row, samples_of(project)),
+    )
 
 
 def darwin_core(project: Project, taxonomy: Taxonomy) -> Sheet:
@@ -129,14 +164,19 @@ def darwin_core(project: Project, taxonomy: Taxonomy) -> Sheet:
     )  # fmt: skip
     rows, rules = [], str(Rules.of(project))
     given: list[Any] = [*project.determinations.values(), *project.tallies.values()]
-    meaning = {counts.counted_name(taxonomy, n, q): (taxonomy.lineage(n)[-1], q) for n, q in {(g.name, g.qualifier) for g in given}}
+    meaning = {
+        counts.counted_name(taxonomy, n, q): (taxonomy.lineage(n)[-1], q)
+        for n, q in {(g.name, g.qualifier) for g in given}
+    }
     for sample in samples_of(project):
         count = counts.count(project, taxonomy, sample.id)
         for label, valves in count.ranked():
             name, qualifier = meaning[label]
             sure = names.certain_part(name, qualifier).partition(" sp. ")[0]
             ancestors = {names.rank_of(node): node for node in taxonomy.lineage(sure)}
-            people = sample.analyst or " | ".join(sorted({project.determinations[i].who for i in count.specimens[label]}))
+            people = sample.analyst or " | ".join(
+                sorted({project.determinations[i].who for i in count.specimens[label]})
+            )
             rows.append((
                 f"{sample.name}:{sample.date}:{label}", "PreservedSpecimen", sample.name, sample.date, sample.site,
                 sample.depth, people, sure, taxonomy.detail(sure).authority, label.removeprefix(sure).strip(), label,
@@ -150,9 +190,19 @@ def ranges(project: Project, taxonomy: Taxonomy) -> Sheet:
     sizes: dict[str, list[tuple[float | None, ...]]] = defaultdict(list)
     for named in project.determinations.values():
         s = project.specimens[named.specimen]
-        if s.whole and not (s.mirrored or s.repeat or s.doubtful) and named.name != names.NOT_A_DIATOM:
-            sizes[counts.counted_name(taxonomy, named.name, named.qualifier)].append(project.sizes(s))
-    kinds = (("length_um", "length {} µm"), ("width_um", "width {} µm"), ("striae_in_10um", "striae {} in 10 µm"))
+        if (
+            s.whole
+            and not (s.mirrored or s.repeat or s.doubtful)
+            and named.name != names.NOT_A_DIATOM
+        ):
+            sizes[counts.counted_name(taxonomy, named.name, named.qualifier)].append(
+                project.sizes(s)
+            )
+    kinds = (
+        ("length_um", "length {} µm"),
+        ("width_um", "width {} µm"),
+        ("striae_in_10um", "striae {} in 10 µm"),
+    )
     rows = []
     for name, measured in sorted(sizes.items()):
         cells: list[Cell] = []
@@ -161,12 +211,24 @@ def ranges(project: Project, taxonomy: Taxonomy) -> Sheet:
             if not (values := [value for value in column if value is not None]):
                 cells += [None, None, None, None, 0]
                 continue
-            mean, spread = statistics.fmean(values), statistics.stdev(values) if len(values) > 1 else None
+            mean, spread = (
+                statistics.fmean(values),
+                statistics.stdev(values) if len(values) > 1 else None,
+            )
             cells += [*map(rounded, (min(values), max(values), mean, spread)), len(values)]
             span = f"{mean:.1f}" if spread is None else f"{min(values):.1f}–{max(values):.1f}"
-            phrases.append(phrase.format(span) + (" (n = 1)" if spread is None else f" ({mean:.1f} ± {spread:.1f}, n = {len(values)})"))
+            phrases.append(
+                phrase.format(span)
+                + (
+                    " (n = 1)"
+                    if spread is None
+                    else f" ({mean:.1f} ± {spread:.1f}, n = {len(values)})"
+                )
+            )
         rows.append((name, ", ".join(phrases), *cells))
-    statistics_of = [f"{kind}_{figure}" for kind, _ in kinds for figure in ("min", "max", "mean", "sd", "n")]
+    statistics_of = [
+        f"{kind}_{figure}" for kind, _ in kinds for figure in ("min", "max", "mean", "sd", "n")
+    ]
     return Sheet("Ranges", ("taxon", "description", *statistics_of), rows)
 
 

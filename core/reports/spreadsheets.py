@@ -17,13 +17,17 @@ def _csv_cell(cell: Cell) -> Cell:
 
 
 def write_csv(sheet: Sheet, path: Path) -> None:
-    with path.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:  # Excel needs the mark to see UTF-8
+    with path.open(
+        "w", encoding="utf-8-sig", errors="replace", newline=""
+    ) as file:  # Excel needs the mark to see UTF-8
         writer = csv.writer(file)
         writer.writerow(map(_csv_cell, sheet.header))
         writer.writerows(map(_csv_cell, row) for row in sheet.rows)
 
 
-def write_xlsx(sheets: Iterable[Sheet], path: Path, each_row: Callable[[], object] = lambda: None) -> None:
+def write_xlsx(
+    sheets: Iterable[Sheet], path: Path, each_row: Callable[[], object] = lambda: None
+) -> None:
     import xlsxwriter
 
     with path.open("wb") as file, xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
@@ -34,7 +38,11 @@ def write_xlsx(sheets: Iterable[Sheet], path: Path, each_row: Callable[[], objec
             page = book.add_worksheet(sheet.title)
             page.freeze_panes(1, 0)
             for column, heading in enumerate(sheet.header):
-                page.set_column(column, column, 32 if heading in ("taxon", "species", "file") else max(len(heading) + 2, 12))
+                page.set_column(
+                    column,
+                    column,
+                    32 if heading in ("taxon", "species", "file") else max(len(heading) + 2, 12),
+                )
                 page.write_string(0, column, heading, bold)
             for number, row in enumerate(sheet.rows, 1):
                 if number >= MOST_ROWS:
@@ -43,6 +51,8 @@ def write_xlsx(sheets: Iterable[Sheet], path: Path, each_row: Callable[[], objec
                 for column, cell in enumerate(row):
                     if isinstance(cell, str):
                         if cell:
-                            page.write_string(number, column, cell.encode(errors="replace").decode())
+                            page.write_string(
+                                number, column, cell.encode(errors="replace").decode()
+                            )
                     elif cell is not None:
                         page.write_number(number, column, cell)

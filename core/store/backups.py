@@ -12,7 +12,11 @@ KEPT = 10
 def folder(project: Path) -> Path:
     """Named by the project's path, so that it is found even if the project no longer opens."""
     digest = hashlib.sha256(bytes(project.absolute())).hexdigest()[:10]
-    return platformdirs.user_data_path("diatomgui", appauthor=False) / "backups" / f"{project.stem[:60]}-{digest}"
+    return (
+        platformdirs.user_data_path("diatomgui", appauthor=False)
+        / "backups"
+        / f"{project.stem[:60]}-{digest}"
+    )
 
 
 def listed(project: Path) -> list[Path]:

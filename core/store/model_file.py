@@ -56,9 +56,13 @@ def _read(file: Path | IO[bytes]) -> Model:
             header = json.loads(archive.read("header.json"))
             matrices.require(header["format"] == FORMAT, "it is some other kind of file")
             if header["version"] > VERSION:
-                raise InputError(f"it was made by a newer diatomgui ({header['program']}); update to use it")
+                raise InputError(
+                    f"it was made by a newer diatomgui ({header['program']}); update to use it"
+                )
             arrays = {
-                name.removesuffix(".npy"): np.load(io.BytesIO(archive.read(name)), allow_pickle=False)
+                name.removesuffix(".npy"): np.load(
+                    io.BytesIO(archive.read(name)), allow_pickle=False
+                )
                 for name in archive.namelist()
                 if name.endswith(".npy")
             }
@@ -75,30 +79,49 @@ def _well_formed(lineage: Lineage) -> bool:
     if not lineage or not all(isinstance(name, str) and name.strip() for name in lineage):
         return False
     steps = zip(lineage, lineage[1:], strict=False)
-    nested = all(names.named_parent(b) == a if names.named_parent(b) else is_above(a, b) for a, b in steps)
+    nested = all(
+        names.named_parent(b) == a if names.named_parent(b) else is_above(a, b) for a, b in steps
+    )
     return nested and names.named_parent(lineage[0]) is None
 
 
 def _checked(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
     stored = header["recipe"]
-    recipe = Recipe(str(stored["descriptors"]), str(stored["ensemble"]), bool(stored["with_starter"]))
+    recipe = Recipe(
+        str(stored["descriptors"]), str(stored["ensemble"]), bool(stored["with_starter"])
+    )
     labels = [tuple(label) for label in header["labels"]]
-    matrices.require(len(labels) <= MOST_LABELS and all(map(_well_formed, labels)), "a name is malformed")
+    matrices.require(
+        len(labels) <= MOST_LABELS and all(map(_well_formed, labels)), "a name is malformed"
+    )
     numbers = matrices.stored(arrays, "labels", np.int32, None)
     rows, table = len(numbers), arrays["vectors"]
-    matrices.require(set(numbers.tolist()) == set(range(len(set(labels)))), "its labels do not match")
-    matrices.require(table.dtype == np.float32 and table.ndim == 2 and len(table) == rows, "its vectors do not match")
+    matrices.require(
+        set(numbers.tolist()) == set(range(len(set(labels)))), "its labels do not match"
+    )
+    matrices.require(
+        table.dtype == np.float32 and table.ndim == 2 and len(table) == rows,
+        "its vectors do not match",
+    )
     matrices.require(not (np.abs(table) > 1e30).any(), "a descriptor is out of range")
     if rows and recipe.learned:
-        matrices.require((np.abs(table[:, vectors.DESCRIPTORS]) <= 1.01).all(), "a descriptor is out of range")
+        matrices.require(
+            (np.abs(table[:, vectors.DESCRIPTORS]) <= 1.01).all(), "a descriptor is out of range"
+        )
     origins = matrices.stored(arrays, "origins", np.int8, rows)
     matrices.require(((origins >= 0) & (origins <= OWN)).all(), "an example has no origin")
     slides, keys = (matrices.stored(arrays, name, np.int64, rows) for name in ("slides", "keys"))
     members: dict[str, Member] = {}
     for name, blank in recipe.members().items() if header["members"] else ():
-        own = {key.partition("/")[2]: array for key, array in arrays.items() if key.startswith(f"{name}/")}
+        own = {
+            key.partition("/")[2]: array
+            for key, array in arrays.items()
+            if key.startswith(f"{name}/")
+        }
         members[name] = type(blank).restored(own, labels, recipe.inputs(table[:1], name).shape[1])
-    return Model(recipe, Examples(table, [labels[n] for n in numbers], origins, slides, keys), members)
+    return Model(
+        recipe, Examples(table, [labels[n] for n in numbers], origins, slides, keys), members
+    )
 
 
 def save(model: Model, path: Path) -> None:
@@ -109,7 +132,10 @@ def save(model: Model, path: Path) -> None:
 def load(path: Path) -> Model:
     try:
         model = _read(path)
-        matrices.require(len(model.examples) > 0 and bool(model.members or model.recipe.calibrated), "it is empty")
+        matrices.require(
+            len(model.examples) > 0 and bool(model.members or model.recipe.calibrated),
+            "it is empty",
+        )
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     return model

@@ -29,7 +29,9 @@ class NotSaved(InputError):
 def _connect(path: Path, mode: str) -> sqlite3.Connection:
     # "file:" and the path alone keep a UNC server name from being read as the URI's authority.
     address = path.as_uri().removeprefix("file:")
-    connection = sqlite3.connect(f"file:{'' if address.startswith('///') else '//'}{address}?mode={mode}", uri=True)
+    connection = sqlite3.connect(
+        f"file:{'' if address.startswith('///') else '//'}{address}?mode={mode}", uri=True
+    )
     connection.execute("PRAGMA trusted_schema = OFF")
     return connection
 
@@ -43,19 +45,28 @@ def _by_kind(records: Iterable[Record]) -> dict[Any, list[Record]]:
 
 def _put(connection: sqlite3.Connection, kind: Any, records: Iterable[Record]) -> None:
     places = ", ".join("?" * len(kind._fields))
-    connection.executemany(f"INSERT OR REPLACE INTO {schema.table(kind)} VALUES ({places})", records)
+    connection.executemany(
+        f"INSERT OR REPLACE INTO {schema.table(kind)} VALUES ({places})", records
+    )
 
 
 def write_copy(project: Project, path: Path) -> None:
     """The whole project as a new file."""
     try:
-        with atomic.writing(path.absolute()) as scratch, closing(_connect(scratch, "rwc")) as connection, connection:
+        with (
+            atomic.writing(path.absolute()) as scratch,
+            closing(_connect(scratch, "rwc")) as connection,
+            connection,
+        ):
             connection.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
             connection.execute(f"PRAGMA user_version = {schema.VERSION}")
             connection.execute("BEGIN")
             for definition in schema.TABLES:
                 connection.execute(definition)
-            connection.execute("INSERT INTO state VALUES (?, ?, '')", (project.last_id, path.absolute().parent.as_posix()))
+            connection.execute(
+                "INSERT INTO state VALUES (?, ?, '')",
+                (project.last_id, path.absolute().parent.as_posix()),
+            )
             for kind, records in project.tables.items():
                 _put(connection, kind, records.values())
     except sqlite3.Error as error:
@@ -89,7 +100,11 @@ class ProjectFile:
             self._open()
         except (sqlite3.Error, InputError, UnicodeError, MemoryError) as error:
             self.close()
-            cause = error if isinstance(error, InputError) else f"it is damaged or not a project ({error})"
+            cause = (
+                error
+                if isinstance(error, InputError)
+                else f"it is damaged or not a project ({error})"
+            )
             raise InputError(f"{path}: {cause}") from error
 
     def _open(self) -> None:
@@ -103,7 +118,11 @@ class ProjectFile:
         self.project = Project()
         self._connection.execute("BEGIN")  # one consistent state, even while another window writes
         state = self._connection.execute("SELECT * FROM state").fetchall()
-        rows = [kind._make(row) for kind in KINDS for row in self._connection.execute(f"SELECT * FROM {schema.table(kind)}")]
+        rows = [
+            kind._make(row)
+            for kind in KINDS
+            for row in self._connection.execute(f"SELECT * FROM {schema.table(kind)}")
+        ]
         self._connection.rollback()
         schema.require(len(state) == 1, "its state is missing")
         ((self.project.last_id, folder, holder),) = state
@@ -122,7 +141,10 @@ class ProjectFile:
                     self._connection.execute("BEGIN")
                     _put(self._connection, Slide, moved.after)
                     holder = f"{getpass.getuser()} on {socket.gethostname()}"
-                    self._connection.execute("UPDATE state SET folder = ?, holder = ?", (self.path.parent.as_posix(), holder))
+                    self._connection.execute(
+                        "UPDATE state SET folder = ?, holder = ?",
+                        (self.path.parent.as_posix(), holder),
+                    )
             except sqlite3.OperationalError as error:
                 self.read_only = f"it cannot be written ({error})"
 
@@ -145,7 +167,9 @@ class ProjectFile:
             return
         schema.require(version in schema.MIGRATIONS, f"format {version} never existed")
         if self._lock.is_locked:
-            with closing(_connect(backups.new_path(self.path, f"format {version}"), "rwc")) as backup:
+            with closing(
+                _connect(backups.new_path(self.path, f"format {version}"), "rwc")
+            ) as backup:
                 self._connection.backup(backup)
         else:  # bring a copy up to date, and leave the file as it is
             original, self._connection = self._connection, sqlite3.connect(":memory:")
@@ -162,7 +186,11 @@ class ProjectFile:
         if old_folder == self.path.parent.as_posix():
             return
         for slide in self.project.slides.values():
-            beside = Path(os.path.normpath(self.path.parent / posixpath.relpath(f"/{slide.path}", f"/{old_folder}")))
+            beside = Path(
+                os.path.normpath(
+                    self.path.parent / posixpath.relpath(f"/{slide.path}", f"/{old_folder}")
+                )
+            )
             with suppress(OSError):
                 if str(beside.stat().st_size) == slide.fingerprint.partition("-")[0]:
                     yield slide._replace(path=beside.as_posix())
@@ -182,12 +210,16 @@ class ProjectFile:
         if self.read_only:
             raise NotSaved(f"The project is read-only: {self.read_only}.")
         if not self.is_intact():
-            raise NotSaved("The project file is gone, or another program such as a sync client has changed it.")
+            raise NotSaved(
+                "The project file is gone, or another program such as a sync client has changed it."
+            )
         try:
             kept = {(type(record), record[0]) for record in edit.after}
             with self._connection:
                 self._connection.execute("BEGIN IMMEDIATE")
-                for kind, gone in _by_kind(r for r in edit.before if (type(r), r[0]) not in kept).items():
+                for kind, gone in _by_kind(
+                    r for r in edit.before if (type(r), r[0]) not in kept
+                ).items():
                     statement = f'DELETE FROM {schema.table(kind)} WHERE "{kind._fields[0]}" = ?'
                     self._connection.executemany(statement, [record[:1] for record in gone])
                 for kind, records in _by_kind(edit.after).items():

@@ -34,7 +34,9 @@ def table(kind: type) -> str:
 
 
 def _definition(kind: type) -> str:
-    key, *others = (f'"{name}" {_COLUMN_TYPES[hint]}' for name, hint in get_type_hints(kind).items())
+    key, *others = (
+        f'"{name}" {_COLUMN_TYPES[hint]}' for name, hint in get_type_hints(kind).items()
+    )
     return f"CREATE TABLE {table(kind)} ({', '.join([f'{key} PRIMARY KEY', *others])}) STRICT"
 
 
@@ -51,7 +53,9 @@ def require(condition: bool | np.bool_, fault: str) -> None:
 
 def check_tables(connection: sqlite3.Connection) -> None:
     """Exactly our tables: no trigger or view from elsewhere ever runs."""
-    found = [sql for (sql,) in connection.execute("SELECT sql FROM sqlite_schema WHERE sql NOT NULL")]
+    found = [
+        sql for (sql,) in connection.execute("SELECT sql FROM sqlite_schema WHERE sql NOT NULL")
+    ]
     require(sorted(found) == sorted(TABLES), "its tables are not those of a project")
     verdict = connection.execute("PRAGMA quick_check(1)").fetchone()[0]
     require(verdict == "ok", " ".join(verdict.split()))
@@ -66,22 +70,53 @@ def check_records(project: Project) -> None:
     for slide in project.slides.values():
         scaled = slide.um_per_px is None or 0 < slide.um_per_px < 1e6
         sized = min(slide.width, slide.height, slide.planes) > 0 and "\0" not in slide.path
-        require(slide.sample in project.samples and scaled and sized, f"slide {slide.id} is malformed")
-    outlined: list[records.Specimen | records.Dismissal] = [*project.specimens.values(), *project.dismissals.values()]
+        require(
+            slide.sample in project.samples and scaled and sized, f"slide {slide.id} is malformed"
+        )
+    outlined: list[records.Specimen | records.Dismissal] = [
+        *project.specimens.values(),
+        *project.dismissals.values(),
+    ]
     require(all(o.slide in project.slides for o in outlined), "an outline has no slide")
-    require(all(len(o.points) >= 24 and len(o.points) % 8 == 0 for o in outlined), "an outline is cut short")
-    require((np.abs(np.frombuffer(b"".join(o.points for o in outlined), "<f4")) < 1e7).all(), "an outline is malformed")
-    require(all(s.unit in records.UNITS and s.plane >= 0 for s in project.specimens.values()), "a specimen is malformed")
+    require(
+        all(len(o.points) >= 24 and len(o.points) % 8 == 0 for o in outlined),
+        "an outline is cut short",
+    )
+    require(
+        (np.abs(np.frombuffer(b"".join(o.points for o in outlined), "<f4")) < 1e7).all(),
+        "an outline is malformed",
+    )
+    require(
+        all(s.unit in records.UNITS and s.plane >= 0 for s in project.specimens.values()),
+        "a specimen is malformed",
+    )
     require(project.determinations.keys() <= project.specimens.keys(), "a name has no specimen")
-    require(all(t.sample in project.samples and 0 <= t.valves < 1e9 for t in project.tallies.values()), "a tally is malformed")
-    named: list[Any] = [*project.determinations.values(), *project.tallies.values(), *project.taxa.values()]
+    require(
+        all(t.sample in project.samples and 0 <= t.valves < 1e9 for t in project.tallies.values()),
+        "a tally is malformed",
+    )
+    named: list[Any] = [
+        *project.determinations.values(),
+        *project.tallies.values(),
+        *project.taxa.values(),
+    ]
     require(all(n.name.strip() for n in named), "a name is empty")
-    require(all(len(d.lines) == 104 and len(d.vector) % 4 == 0 for d in project.descriptions.values()), "a measurement is cut short")
+    require(
+        all(len(d.lines) == 104 and len(d.vector) % 4 == 0 for d in project.descriptions.values()),
+        "a measurement is cut short",
+    )
     try:
         lines = [line for s in project.specimens.values() for line in s.placed.values()]
-        require(all(_numbers(json.dumps(line), 5) for line in lines), "a measuring line is malformed")
-        require(all(_numbers(s.region, 4) for s in project.surveys.values() if s.region), "a region is malformed")
-        for text in [s.value for s in project.settings.values()] + [t.report or "0" for t in project.trainings.values()]:
+        require(
+            all(_numbers(json.dumps(line), 5) for line in lines), "a measuring line is malformed"
+        )
+        require(
+            all(_numbers(s.region, 4) for s in project.surveys.values() if s.region),
+            "a region is malformed",
+        )
+        for text in [s.value for s in project.settings.values()] + [
+            t.report or "0" for t in project.trainings.values()
+        ]:
             json.loads(text)
     except (ValueError, TypeError, AttributeError) as error:
         raise InputError(f"the project is damaged: {error}") from error

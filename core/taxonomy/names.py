@@ -24,7 +24,21 @@ _QUALIFIERS = {
     "aff": "aff.",
     "ss": "s.s.",
 }
-_PARTICLES = {"de", "van", "von", "der", "den", "du", "in", "ex", "et", "da", "di", "emend", "sensu"}
+_PARTICLES = {
+    "de",
+    "van",
+    "von",
+    "der",
+    "den",
+    "du",
+    "in",
+    "ex",
+    "et",
+    "da",
+    "di",
+    "emend",
+    "sensu",
+}
 _GENUS_AUTHORS = {
     "agardh", "bory", "brébisson", "cleve", "crawford", "ehrenberg", "greville", "grunow", "hassall",
     "hendey", "hustedt", "krammer", "kützing", "lange-bertalot", "mann", "mereschkowsky", "pfitzer",
@@ -101,7 +115,8 @@ def parse(typed: str) -> Name:
         raise InputError(f"“{typed}” does not begin with the name of a genus, written in full")
     shouted = text.isupper()
     is_code = shouted and len(words) == 1 and len(words[0]) == 4
-    name, authority = [words[0] if is_code else words[0].capitalize()], []
+    name = [words[0] if is_code else words[0].capitalize()]
+    authority: list[str] = []
     rest = words[1:]
     if len(rest) > 1 and re.fullmatch(r"\([A-Z][a-z]+\)", rest[0]) and rest[1].islower():
         rest.pop(0)  # a subgenus or a former genus
@@ -147,5 +162,7 @@ def _unexplained(word: str, following: list[str]) -> bool:
     if word.lower() in _JOINERS or (word.rstrip(",").isalpha() and word.islower()):
         return word not in _PARTICLES
     after = following[0] if following else ""
-    second_epithet = after.isalpha() and after.islower() and after not in _PARTICLES | _MARKERS.keys()
+    second_epithet = (
+        after.isalpha() and after.islower() and after not in _PARTICLES | _MARKERS.keys()
+    )
     return word.isalpha() and second_epithet and len(after) > 3

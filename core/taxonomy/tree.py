@@ -12,6 +12,7 @@ from diatomgui.core.taxonomy import names
 from diatomgui.core.taxonomy.names import RANKS, Name
 
 Lineage = tuple[str, ...]
+LONGEST_CHAIN = 100  # of merges
 
 
 @cache
@@ -31,7 +32,9 @@ class Taxonomy:
 
     def __init__(self, taxa: Mapping[str, Taxon] | None = None) -> None:
         self.taxa = dict(taxa or {})
-        self._by_code = {taxon.code.upper(): taxon.name for taxon in self.taxa.values() if taxon.code}
+        self._by_code = {
+            taxon.code.upper(): taxon.name for taxon in self.taxa.values() if taxon.code
+        }
         self._lineages: dict[str, Lineage] = {}
 
     def read(self, typed: str) -> Name:
@@ -41,22 +44,27 @@ class Taxonomy:
 
     def accepted(self, name: str) -> str:
         """The name after merges, its own and its parents'."""
-        for _ in range(len(self.taxa) + 1):  # bounded, in case a file from elsewhere holds a ring
-            head: str | None = name
+        current = name
+        for _ in range(LONGEST_CHAIN):
+            head: str | None = current
             while head and not (head in self.taxa and self.taxa[head].merged_into):
                 head = names.named_parent(head)
             if not head:
-                break
+                return current
             target = self.taxa[head].merged_into
             same_rank = names.rank_of(target) == names.rank_of(head)
-            name = target + name[len(head) :] if same_rank else target
-        return name
+            current = target + current[len(head) :] if same_rank else target
+        return name  # a ring of merges decides nothing
 
     def parent(self, name: str) -> str | None:
         moved = self.taxa[name].parent if name in self.taxa else ""
         parent = names.named_parent(name) or moved or shipped_parents().get(name)
         parent = parent and self.accepted(parent)
-        return parent if parent and (is_above(parent, name) or parent == names.named_parent(name)) else None
+        return (
+            parent
+            if parent and (is_above(parent, name) or parent == names.named_parent(name))
+            else None
+        )
 
     def lineage(self, name: str) -> Lineage:
         """From the highest placed rank down to the accepted name."""
@@ -72,8 +80,12 @@ class Taxonomy:
         depths = [RANKS.index(names.rank_of(node) or "class") for node in lineage]
         wanted = RANKS.index(rank)
         if wanted > RANKS.index("genus"):
-            return [node for node, depth in zip(lineage, depths, strict=True) if depth <= wanted][-1]
-        return next((n for n, depth in zip(lineage, depths, strict=True) if depth >= wanted), lineage[-1])
+            return [node for node, depth in zip(lineage, depths, strict=True) if depth <= wanted][
+                -1
+            ]
+        return next(
+            (n for n, depth in zip(lineage, depths, strict=True) if depth >= wanted), lineage[-1]
+        )
 
     def detail(self, name: str) -> Taxon:
         return self.taxa.get(name) or Taxon(name)

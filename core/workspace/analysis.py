@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from diatomgui.core.contours import editing, extraction, geometry, tracer
-from diatomgui.core.contours.extraction import Found
+from diatomgui.core.contours.found import Found, new_among, sharpest_plane, trace
 from diatomgui.core.errors import InputError
 from diatomgui.core.features import describe
 from diatomgui.core.imaging import files
@@ -40,7 +40,9 @@ class Analysed:
 
 def specimen_of(found: Found, slide: int = 0, number: int = 0) -> Specimen:
     unit = "valve" if found.is_whole else "fragment"
-    return Specimen(number, slide, pack_outline(found.outline), found.plane, found.quality, unit=unit)
+    return Specimen(
+        number, slide, pack_outline(found.outline), found.plane, found.quality, unit=unit
+    )
 
 
 def open_slide(slide: Slide) -> Picture:
@@ -66,7 +68,9 @@ def analyse(task: Task, options: Options) -> list[Analysed]:
         result = Analysed(task, slide)
         try:
             if len(slides) > 1 and task.valves:
-                raise InputError("it holds several images, so it is not clear which one the name or outline is for")
+                raise InputError(
+                    "it holds several images, so it is not clear which one the name or outline is for"
+                )
             result.valves, result.surveyed = _valves(task, slide, options)
         except InputError as error:
             result.error = str(error)
@@ -87,14 +91,21 @@ def slides_in(path: Path) -> list[Slide]:
 
 
 def _valves(task: Task, slide: Slide, options: Options) -> tuple[list[Valve], bool]:
-    valves = [v for v in task.valves if v.specimen and (v.determination or options.wanted != "named")]
+    valves = [
+        v for v in task.valves if v.specimen and (v.determination or options.wanted != "named")
+    ]
     main = next((v.determination for v in task.valves if not v.specimen), None)
     extracting = bool(main) or (options.wanted == "all" and not task.complete)
     version = describe.versioned(options.descriptors)
 
     def is_described(valve: Valve) -> bool:
         described = valve.description
-        return bool(valve.specimen and described and (described.descriptors, described.stamp) == (version, valve.specimen.stamp(slide.um_per_px)))
+        return bool(
+            valve.specimen
+            and described
+            and (described.descriptors, described.stamp)
+            == (version, valve.specimen.stamp(slide.um_per_px))
+        )
 
     if not extracting and all(map(is_described, valves)):
         return valves, task.complete
@@ -103,7 +114,7 @@ def _valves(task: Task, slide: Slide, options: Options) -> tuple[list[Valve], bo
         valves = [v._replace(specimen=_on_image(v.specimen, picture)) for v in valves if v.specimen]
     if extracting:
         found = extraction.extract(picture, slide.um_per_px, options.extractor)
-        found = extraction.new_among(found, [v.specimen.outline for v in valves if v.specimen])
+        found = new_among(found, [v.specimen.outline for v in valves if v.specimen])
         if main:
             chosen = main_valve(picture, found)
             valves.append(Valve(specimen_of(chosen), main))
@@ -112,7 +123,11 @@ def _valves(task: Task, slide: Slide, options: Options) -> tuple[list[Valve], bo
             valves += [Valve(specimen_of(f)) for f in found]
     for i, valve in enumerate(valves):
         if valve.specimen and not is_described(valve):
-            valves[i] = valve._replace(description=describe.describe(picture, valve.specimen, slide.um_per_px, options.descriptors))
+            valves[i] = valve._replace(
+                description=describe.describe(
+                    picture, valve.specimen, slide.um_per_px, options.descriptors
+                )
+            )
     return valves, extracting or task.complete
 
 
@@ -120,7 +135,7 @@ def _on_image(specimen: Specimen, picture: Picture) -> Specimen:
     outline = specimen.outline
     if (outline < -0.5).any() or (outline > [picture.width - 0.5, picture.height - 0.5]).any():
         outline = editing.within(outline, picture.width, picture.height)
-    return specimen._replace(points=pack_outline(outline), plane=extraction.sharpest_plane(picture, outline))
+    return specimen._replace(points=pack_outline(outline), plane=sharpest_plane(picture, outline))
 
 
 def main_valve(picture: Picture, found: list[Found]) -> Found:
@@ -134,7 +149,7 @@ def main_valve(picture: Picture, found: list[Found]) -> Found:
     if found:
         return max(found, key=prominence)
     if size.prod() < 4e6 and size.min() > 8 and picture.overview(64).pixels.std() > 0:
-        filling = extraction.trace(picture, tracer.filling_box((picture.height, picture.width)))
+        filling = trace(picture, tracer.filling_box((picture.height, picture.width)))
         if filling and filling.diatom > 0.2:
             return filling
     raise InputError("no valve was found in it")

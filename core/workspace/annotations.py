@@ -23,7 +23,9 @@ def read(path: Path) -> list[Row]:
     except OSError as error:
         raise InputError(str(error.strerror)) from error
     except (ValueError, KeyError, TypeError, IndexError, AttributeError, RecursionError) as error:
-        raise InputError(f"it is not a COCO or LabelMe file ({type(error).__name__}: {error})") from error
+        raise InputError(
+            f"it is not a COCO or LabelMe file ({type(error).__name__}: {error})"
+        ) from error
     return [
         (
             number,
@@ -32,7 +34,9 @@ def read(path: Path) -> list[Row]:
                 "taxon": "" if label.lower() in UNNAMED else label,
                 "um_per_px": str(um_per_px or ""),
                 "sample": "",
-                "outline": json.dumps((outline - 0.5).tolist()),  # both count from the pixel's corner
+                "outline": json.dumps(
+                    (outline - 0.5).tolist()
+                ),  # both count from the pixel's corner
             },
         )
         for number, (file, label, outline, um_per_px) in enumerate(shapes, 1)
@@ -64,7 +68,9 @@ def _coco(document: dict[str, Any]) -> Iterator[Shape]:
         if isinstance(parts, dict):
             outline = geometry.borders(_run_length_mask(parts))[0] + 0.5
         elif parts:
-            outline = max((np.array(part, float).reshape(-1, 2) for part in parts), key=geometry.area)
+            outline = max(
+                (np.array(part, float).reshape(-1, 2) for part in parts), key=geometry.area
+            )
         else:
             left, top, width, height = annotation["bbox"]
             outline = _rectangle(left, top, left + width, top + height)
@@ -80,7 +86,9 @@ def _run_length_mask(encoded: dict[str, Any]) -> np.ndarray:
         for code in (ord(character) - 48 for character in text):
             value, shift = value | (code & 31) << shift, shift + 5
             if not code & 32:
-                runs.append(value - ((code & 16) >> 4 << shift) + (runs[-2] if len(runs) > 2 else 0))
+                runs.append(
+                    value - ((code & 16) >> 4 << shift) + (runs[-2] if len(runs) > 2 else 0)
+                )
                 value = shift = 0
     if sum(runs) != rows * columns or rows * columns > MOST_PIXELS:
         raise ValueError("a mask does not fit its image")

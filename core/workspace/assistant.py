@@ -47,11 +47,19 @@ class Assistant:
 
     def options(self, um_per_px: float | None = None) -> Options:
         extractor = self.project.setting("extractor")
-        return Options(um_per_px, extractor if extractor in EXTRACTORS else EXTRACTORS[0], describe.set_of(self.descriptors))
+        return Options(
+            um_per_px,
+            extractor if extractor in EXTRACTORS else EXTRACTORS[0],
+            describe.set_of(self.descriptors),
+        )
 
     def add(self, paths: Sequence[Path], um_per_px: float | None = None) -> None:
         taxonomy = self.session.taxonomy
-        self.jobs.start("files", lambda _: inputs.gather(paths, False, taxonomy), lambda found: self.add_gathered(found, um_per_px))
+        self.jobs.start(
+            "files",
+            lambda _: inputs.gather(paths, False, taxonomy),
+            lambda found: self.add_gathered(found, um_per_px),
+        )
 
     def add_gathered(self, gathered: inputs.Gathered, um_per_px: float | None = None) -> None:
         """Import, then find the valves of what came without them."""
@@ -63,21 +71,41 @@ class Assistant:
             self.session.record(edit)
             self.on_failures(failures)
 
-        self.jobs.start("files", lambda progress: importing.read(gathered.tasks, options, progress), store, title="Adding images")
+        self.jobs.start(
+            "files",
+            lambda progress: importing.read(gathered.tasks, options, progress),
+            store,
+            title="Adding images",
+        )
         known = set(self.project.slides)
-        self.jobs.start("files", lambda _: None, lambda _: self.extract([i for i in self.project.slides if i not in known]))
+        self.jobs.start(
+            "files",
+            lambda _: None,
+            lambda _: self.extract([i for i in self.project.slides if i not in known]),
+        )
 
-    def extract(self, slides: Iterable[int], again: bool = False, region: Box | None = None) -> None:
+    def extract(
+        self, slides: Iterable[int], again: bool = False, region: Box | None = None
+    ) -> None:
         work, options = surveying.pieces(self.project, slides, again, region), self.options()
 
         def store(piece: surveying.Piece) -> None:
             if piece.error:
                 self.on_failures([Failure(piece.slide.path, piece.error)])
-            self.session.record(surveying.stored(self.project, piece, self.session.in_history() if again else None))
+            self.session.record(
+                surveying.stored(self.project, piece, self.session.in_history() if again else None)
+            )
 
         if work:
             threads = max(CORES - 1, 1)  # a core stays free for the window
-            self.jobs.start("extract", lambda progress: surveying.run(work, self.session.pictures, options, threads, progress), store, title="Finding valves")
+            self.jobs.start(
+                "extract",
+                lambda progress: surveying.run(
+                    work, self.session.pictures, options, threads, progress
+                ),
+                store,
+                title="Finding valves",
+            )
 
     def relink(self, place: Path, done: Callable[[int, int], object]) -> None:
         """Look for missing images in a folder. `done` gets how many were found and how many were missing."""
@@ -88,7 +116,11 @@ class Assistant:
             return pictures.relocated(lost, place, progress), len(lost)
 
         def store(result: tuple[dict[int, str], int]) -> None:
-            moved = [self.project.slides[i]._replace(path=path) for i, path in result[0].items() if i in self.project.slides]
+            moved = [
+                self.project.slides[i]._replace(path=path)
+                for i, path in result[0].items()
+                if i in self.project.slides
+            ]
             self.session.do(self.project.edit("Relink images", moved))
             done(len(moved), result[1])
 
@@ -96,19 +128,36 @@ class Assistant:
 
     def _edited(self, edit: Edit) -> None:
         kinds = edit.kinds()
-        changed = [r for r in edit.after if isinstance(r, Specimen) and r.id in self.project.specimens]
+        changed = [
+            r for r in edit.after if isinstance(r, Specimen) and r.id in self.project.specimens
+        ]
         if Slide in kinds or len(changed) > upkeep.BATCH:
             self._refresh_all()
         elif changed or Determination in kinds:
-            unnamed = [self.project.specimens.get(r.specimen) for r in edit.before if isinstance(r, Determination)]
-            self._refresh(changed + [s for s in unnamed if s], "hand" if edit.title != "Find valves" else "upkeep")
-        taught = any(r[0] in self.project.determinations for r in edit.after if isinstance(r, Description | Specimen))
+            unnamed = [
+                self.project.specimens.get(r.specimen)
+                for r in edit.before
+                if isinstance(r, Determination)
+            ]
+            self._refresh(
+                changed + [s for s in unnamed if s],
+                "hand" if edit.title != "Find valves" else "upkeep",
+            )
+        taught = any(
+            r[0] in self.project.determinations
+            for r in edit.after
+            if isinstance(r, Description | Specimen)
+        )
         if taught or kinds & {Determination, Taxon, Setting}:
             self.learning.follow()
         if Determination in kinds:
             self.learning.named(len({record.specimen for record in edit.of(Determination)}))
         if kinds - DERIVED and time.monotonic() - self._backed_up > BACKUP_SECONDS:
-            self._backed_up, snapshot, path = time.monotonic(), self.project.snapshot(), self.session.path
+            self._backed_up, snapshot, path = (
+                time.monotonic(),
+                self.project.snapshot(),
+                self.session.path,
+            )
             snapshot.apply(edit.reversed())  # as it was before this stretch of work
             if snapshot.slides or snapshot.samples:
                 self.jobs.start("files", lambda _: back_up(snapshot, path))
@@ -123,11 +172,20 @@ class Assistant:
     def _refresh(self, specimens: list[Specimen] | None, lane: str, key: str | None = None) -> None:
         if self.session.read_only or specimens == []:
             return
-        snapshot, model, descriptors, first = self.project.snapshot(), self.learning.model, self.descriptors, self.in_view or 0
+        snapshot, model, descriptors, first = (
+            self.project.snapshot(),
+            self.learning.model,
+            self.descriptors,
+            self.in_view or 0,
+        )
 
         def work(progress: Progress) -> Iterable[list[upkeep.Derived]]:
-            wanted = specimens or sorted(snapshot.specimens.values(), key=lambda s: (s.slide < first, s.slide))
-            return upkeep.refreshed(snapshot, wanted, descriptors, model, self.session.pictures, progress)
+            wanted = specimens or sorted(
+                snapshot.specimens.values(), key=lambda s: (s.slide < first, s.slide)
+            )
+            return upkeep.refreshed(
+                snapshot, wanted, descriptors, model, self.session.pictures, progress
+            )
 
         def store(records: list[upkeep.Derived]) -> None:
             self.session.record(upkeep.stored(self.project, records))

@@ -22,11 +22,16 @@ def generate(folder: Path) -> Gathered:
         forms = [*synthetic.FORMS, *np.random.default_rng(seed).choice(list(synthetic.FORMS), 1)]
         image, valves = synthetic.slide(seed, forms, UM_PER_PX)
         path = folder / f"synthetic slide {seed + 1}.tif"
-        tifffile.imwrite(path, image, imagej=True, resolution=(1 / UM_PER_PX,) * 2, metadata={"unit": "um"})
+        tifffile.imwrite(
+            path, image, imagej=True, resolution=(1 / UM_PER_PX,) * 2, metadata={"unit": "um"}
+        )
         tasks.append(Task(path, SAMPLE, Taxonomy()))
     tasks[-1].complete = True
     tasks[-1].valves = [
-        Valve(Specimen(0, 0, pack_outline(v.outline), touched=True), Determination(0, v.form.taxon, who="generator"))
+        Valve(
+            Specimen(0, 0, pack_outline(v.outline), touched=True),
+            Determination(0, v.form.taxon, who="generator"),
+        )
         for v in valves
     ]
     return Gathered(tasks)

@@ -10,7 +10,19 @@ import numpy as np
 
 from diatomgui.core.contours import editing
 from diatomgui.core.errors import InputError
-from diatomgui.core.model import Determination, Dismissal, Edit, Project, Record, Sample, Setting, Specimen, Tally, Taxon, pack_outline
+from diatomgui.core.model import (
+    Determination,
+    Dismissal,
+    Edit,
+    Project,
+    Record,
+    Sample,
+    Setting,
+    Specimen,
+    Tally,
+    Taxon,
+    pack_outline,
+)
 from diatomgui.core.model.records import Line
 from diatomgui.core.taxonomy.names import Name
 
@@ -28,38 +40,65 @@ def setting(project: Project, key: str, value: Any) -> Edit:
 
 
 def _points(project: Project, slide: int, outline: np.ndarray) -> bytes:
-    return pack_outline(editing.within(outline, project.slides[slide].width, project.slides[slide].height))
+    return pack_outline(
+        editing.within(outline, project.slides[slide].width, project.slides[slide].height)
+    )
 
 
 def belongings(project: Project, specimens: Iterable[int]) -> list[Record]:
-    tables: tuple[dict[int, Any], ...] = (project.specimens, project.determinations, project.descriptions, project.predictions)
+    tables: tuple[dict[int, Any], ...] = (
+        project.specimens,
+        project.determinations,
+        project.descriptions,
+        project.predictions,
+    )
     return [table[i] for i in specimens for table in tables if i in table]
 
 
 def add(project: Project, slide: int, outline: np.ndarray, plane: int = 0, **fields: Any) -> Edit:
-    specimen = Specimen(project.new_id(), slide, _points(project, slide, outline), plane, touched=True, **fields)
+    specimen = Specimen(
+        project.new_id(), slide, _points(project, slide, outline), plane, touched=True, **fields
+    )
     return project.edit("Add outline", [specimen])
 
 
 def _reshaped(project: Project, specimen: Specimen, outline: np.ndarray) -> Specimen:
-    return specimen._replace(points=_points(project, specimen.slide, outline), touched=True, quality=1.0)
+    return specimen._replace(
+        points=_points(project, specimen.slide, outline), touched=True, quality=1.0
+    )
 
 
-def reshape(project: Project, specimen: int, outline: np.ndarray, title: str = "Reshape outline", **fields: Any) -> Edit:
-    return project.edit(title, [_reshaped(project, project.specimens[specimen], outline)._replace(**fields)])
+def reshape(
+    project: Project,
+    specimen: int,
+    outline: np.ndarray,
+    title: str = "Reshape outline",
+    **fields: Any,
+) -> Edit:
+    return project.edit(
+        title, [_reshaped(project, project.specimens[specimen], outline)._replace(**fields)]
+    )
 
 
 def split(project: Project, specimen: int, stroke: np.ndarray) -> Edit:
     """The largest piece stays the specimen, with its name."""
     old = project.specimens[specimen]
     largest, *others = editing.split(old.outline, stroke)
-    pieces = [Specimen(project.new_id(), old.slide, pack_outline(o), old.plane, touched=True, unit=old.unit) for o in others]
+    pieces = [
+        Specimen(
+            project.new_id(), old.slide, pack_outline(o), old.plane, touched=True, unit=old.unit
+        )
+        for o in others
+    ]
     return project.edit("Split outline", [_reshaped(project, old, largest), *pieces])
 
 
 def merge(project: Project, specimens: Sequence[int]) -> Edit:
     """Into the first that has a name, which keeps everyone's notes and tags."""
-    kept, *others = (project.specimens[i] for i in sorted(specimens, key=lambda i: i not in project.determinations))
+    kept, *others = (
+        project.specimens[i]
+        for i in sorted(specimens, key=lambda i: i not in project.determinations)
+    )
     if not others or any(other.slide != kept.slide for other in others):
         raise InputError("select two or more outlines on one slide to merge")
     if len({project.determinations[i].name for i in specimens if i in project.determinations}) > 1:
@@ -70,25 +109,37 @@ def merge(project: Project, specimens: Sequence[int]) -> Edit:
         note="; ".join(part.note for part in parts if part.note),
         tags=";".join(sorted({tag for part in parts for tag in part.tag_list})),
     )
-    return project.edit("Merge outlines", [whole], belongings(project, (other.id for other in others)))
+    return project.edit(
+        "Merge outlines", [whole], belongings(project, (other.id for other in others))
+    )
 
 
 def delete(project: Project, specimens: Sequence[int]) -> Edit:
-    dismissed = [Dismissal(i, project.specimens[i].slide, project.specimens[i].points) for i in specimens]
+    dismissed = [
+        Dismissal(i, project.specimens[i].slide, project.specimens[i].points) for i in specimens
+    ]
     return project.edit("Delete outline", dismissed, belongings(project, specimens))
 
 
 def change(project: Project, specimens: Iterable[int], title: str, **fields: Any) -> Edit:
-    return project.edit(title, [project.specimens[i]._replace(touched=True, **fields) for i in specimens])
+    return project.edit(
+        title, [project.specimens[i]._replace(touched=True, **fields) for i in specimens]
+    )
 
 
-def place_line(project: Project, specimen: int, kind: str, line: Line | None, count: float = 0) -> Edit:
-    """Put a measuring line where a person wants it; without one, measure automatically again."""
-    placed = {k: v for k, v in project.specimens[specimen].placed.items() if k != kind}
-    if line and np.hypot(line[2] - line[0], line[3] - line[1]) < 1:
-        raise InputError("draw the line by dragging")
-    placed |= {kind: [*map(float, line), float(count)]} if line else {}
-    return change(project, [specimen], f"Measure {kind}", lines=json.dumps(placed, sort_keys=True))
+def place_lines(project: Project, specimen: int, placed: dict[str, list[float]]) -> Edit:
+    """The measuring lines that a person set; the others are automatic."""
+    if any(np.hypot(v[2] - v[0], v[3] - v[1]) < 1 for v in placed.values()):
+        raise InputError("a measuring line must be at least a pixel long")
+    return change(project, [specimen], "Measure", lines=json.dumps(placed, sort_keys=True))
+
+
+def place_line(project: Project, specimen: int, kind: str, line: Line, count: float = 0) -> Edit:
+    return place_lines(
+        project,
+        specimen,
+        project.specimens[specimen].placed | {kind: [*map(float, line), float(count)]},
+    )
 
 
 def name(project: Project, specimens: Iterable[int], given: Name, typed: str = "") -> Edit:
@@ -98,7 +149,11 @@ def name(project: Project, specimens: Iterable[int], given: Name, typed: str = "
     for i in specimens:
         predicted = project.predictions.get(i)
         model, suggested = (predicted.model, predicted.name) if predicted else ("", "")
-        records.append(Determination(i, given.name, given.qualifier, typed or given.name, who, at, model, suggested))
+        records.append(
+            Determination(
+                i, given.name, given.qualifier, typed or given.name, who, at, model, suggested
+            )
+        )
     listed = project.taxa.get(given.name) or Taxon(given.name)
     if given.authority and not listed.authority:
         records.append(listed._replace(authority=given.authority))
@@ -106,11 +161,19 @@ def name(project: Project, specimens: Iterable[int], given: Name, typed: str = "
 
 
 def clear_names(project: Project, specimens: Iterable[int]) -> Edit:
-    return project.edit("Clear name", remove=[project.determinations[i] for i in specimens if i in project.determinations])
+    return project.edit(
+        "Clear name",
+        remove=[project.determinations[i] for i in specimens if i in project.determinations],
+    )
 
 
-def calibrate(project: Project, slides: Iterable[int], um_per_px: float | None, source: str) -> Edit:
-    changed = [project.slides[i]._replace(um_per_px=um_per_px, scale_source=source if um_per_px else "") for i in slides]
+def calibrate(
+    project: Project, slides: Iterable[int], um_per_px: float | None, source: str
+) -> Edit:
+    changed = [
+        project.slides[i]._replace(um_per_px=um_per_px, scale_source=source if um_per_px else "")
+        for i in slides
+    ]
     return project.edit("Set pixel size", changed)
 
 
@@ -134,7 +197,9 @@ def sample_named(project: Project, title: str) -> Sample:
 
 def move_to_sample(project: Project, slides: Iterable[int], title: str) -> Edit:
     sample = sample_named(project, title)
-    return project.edit("Move to sample", [sample, *(project.slides[i]._replace(sample=sample.id) for i in slides)])
+    return project.edit(
+        "Move to sample", [sample, *(project.slides[i]._replace(sample=sample.id) for i in slides)]
+    )
 
 
 def change_sample(project: Project, sample: Sample) -> Edit:
@@ -146,8 +211,13 @@ def change_sample(project: Project, sample: Sample) -> Edit:
 def tally(project: Project, sample: int, given: Name, valves: float) -> Edit:
     """Add valves seen through the eyepiece; a negative number takes some back."""
     key = (sample, given.name, given.qualifier)
-    old = next((t for t in project.tallies.values() if (t.sample, t.name, t.qualifier) == key), None)
+    old = next(
+        (t for t in project.tallies.values() if (t.sample, t.name, t.qualifier) == key), None
+    )
     total = (old.valves if old else 0) + valves
     if total <= 0:
         return project.edit("Tally", remove=[old] if old else [])
-    return project.edit("Tally", [Tally(old.id if old else project.new_id(), sample, given.name, total, given.qualifier)])
+    return project.edit(
+        "Tally",
+        [Tally(old.id if old else project.new_id(), sample, given.name, total, given.qualifier)],
+    )

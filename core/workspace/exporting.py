@@ -40,10 +40,18 @@ class Request:
         self.taxonomy = Taxonomy(self.project.taxa)
 
     def confirmed(self) -> list[Specimen]:
-        return [s for s in sheets.in_order(self.project) if s.id in self.project.determinations and not s.doubtful and not s.repeat]
+        return [
+            s
+            for s in sheets.in_order(self.project)
+            if s.id in self.project.determinations and not s.doubtful and not s.repeat
+        ]
 
     def good_valves(self) -> list[Specimen]:
-        return [s for s in self.confirmed() if s.whole and self.project.determinations[s.id].name != NOT_A_DIATOM]
+        return [
+            s
+            for s in self.confirmed()
+            if s.whole and self.project.determinations[s.id].name != NOT_A_DIATOM
+        ]
 
 
 class Target(NamedTuple):
@@ -73,11 +81,16 @@ def _tables(make: Callable[[Request], list[sheets.Sheet]]) -> Writer:
         if target.final.suffix.lower() == ".xlsx":
             rows, total = count(), len(request.project.specimens)
             made = [*make(request), sheets.about(request.project)]
-            spreadsheets.write_xlsx(made, target.scratch, lambda: target.progress(min(next(rows), total), total))
+            spreadsheets.write_xlsx(
+                made, target.scratch, lambda: target.progress(min(next(rows), total), total)
+            )
             return
         spreadsheets.write_csv(make(request)[0], target.scratch)
         with atomic.writing(about_file(target.final)) as scratch:
-            scratch.write_text("".join(f"{k}: {v}\n" for k, v in sheets.provenance(request.project)), encoding="utf-8")
+            scratch.write_text(
+                "".join(f"{k}: {v}\n" for k, v in sheets.provenance(request.project)),
+                encoding="utf-8",
+            )
 
     return write
 
@@ -87,12 +100,19 @@ def _sheet(make: Callable[[Project, Taxonomy], sheets.Sheet]) -> Writer:
 
 
 def _abundances(request: Request, *percent: bool) -> list[sheets.Sheet]:
-    return [sheets.abundances(request.project, request.taxonomy, request.level, p, request.samples_as_rows) for p in percent]
+    return [
+        sheets.abundances(
+            request.project, request.taxonomy, request.level, p, request.samples_as_rows
+        )
+        for p in percent
+    ]
 
 
 def _everything(request: Request) -> list[sheets.Sheet]:
     others = (sheets.sample_list, sheets.ranges, sheets.specimens)
-    return _abundances(request, False, True) + [make(request.project, request.taxonomy) for make in others]
+    return _abundances(request, False, True) + [
+        make(request.project, request.taxonomy) for make in others
+    ]
 
 
 def _outlines(request: Request, target: Target) -> None:
@@ -104,10 +124,17 @@ def _outlines(request: Request, target: Target) -> None:
             yield specimen
 
     if suffix == ".tps":
-        target.scratch.write_text("".join(f"{line}\n" for line in outline_formats.tps(project, taxonomy, specimens())), encoding="utf-8")
+        target.scratch.write_text(
+            "".join(f"{line}\n" for line in outline_formats.tps(project, taxonomy, specimens())),
+            encoding="utf-8",
+        )
         return
     is_coco = suffix == ".json"
-    document = outline_formats.coco(project, taxonomy, specimens(), target.final.parent) if is_coco else outline_formats.geojson(project, taxonomy, specimens())
+    document = (
+        outline_formats.coco(project, taxonomy, specimens(), target.final.parent)
+        if is_coco
+        else outline_formats.geojson(project, taxonomy, specimens())
+    )
     with target.scratch.open("w", encoding="utf-8") as file:
         json.dump(document, file)
 
@@ -116,18 +143,37 @@ def _qupath(request: Request, target: Target) -> None:
     target.scratch.mkdir()
     for done, slide in enumerate(request.project.slides.values()):
         target.progress(done, len(request.project.slides))
-        document = outline_formats.geojson(request.project, request.taxonomy, request.project.on_slide(slide.id))
-        (target.scratch / f"{crops.safe_name(slide.name)} ({slide.id}).geojson").write_text(json.dumps(document), encoding="utf-8")
+        document = outline_formats.geojson(
+            request.project, request.taxonomy, request.project.on_slide(slide.id)
+        )
+        (target.scratch / f"{crops.safe_name(slide.name)} ({slide.id}).geojson").write_text(
+            json.dumps(document), encoding="utf-8"
+        )
 
 
 def _crops(request: Request, target: Target) -> None:
-    crops.write(request.project, request.taxonomy, request.confirmed(), target.scratch, request.pictures.get, target.progress)
+    crops.write(
+        request.project,
+        request.taxonomy,
+        request.confirmed(),
+        target.scratch,
+        request.pictures.get,
+        target.progress,
+    )
 
 
 def _plate_of(request: Request, target: Target, specimens: list[Specimen]) -> list[str]:
     from diatomgui.core.reports import plates
 
-    return plates.write(request.project, request.taxonomy, specimens, target.scratch, request.magnification, request.pictures.get, target.progress)
+    return plates.write(
+        request.project,
+        request.taxonomy,
+        specimens,
+        target.scratch,
+        request.magnification,
+        request.pictures.get,
+        target.progress,
+    )
 
 
 def _plate(request: Request, target: Target) -> list[str]:
@@ -135,7 +181,9 @@ def _plate(request: Request, target: Target) -> list[str]:
         return _plate_of(request, target, request.good_valves())
     if unknown := [i for i in request.chosen if i not in request.project.specimens]:
         raise InputError(f"the project has no specimen {unknown[0]}")
-    return _plate_of(request, target, [request.project.specimens[i] for i in dict.fromkeys(request.chosen)])
+    return _plate_of(
+        request, target, [request.project.specimens[i] for i in dict.fromkeys(request.chosen)]
+    )
 
 
 def _flora(request: Request, target: Target) -> list[str]:
@@ -145,8 +193,14 @@ def _flora(request: Request, target: Target) -> list[str]:
         by_taxon[outline_formats.label(project, request.taxonomy, specimen)].append(specimen)
     for valves in by_taxon.values():
         sized = sorted((length, s) for s in valves if (length := project.sizes(s)[0]))
-        places = np.unique(np.linspace(0, len(sized) - 1, FLORA_VALVES).round().astype(int)) if sized else ()
-        chosen += [sized[place][1] for place in places] + [s for s in valves if not project.slides[s.slide].um_per_px]
+        places = (
+            np.unique(np.linspace(0, len(sized) - 1, FLORA_VALVES).round().astype(int))
+            if sized
+            else ()
+        )
+        chosen += [sized[place][1] for place in places] + [
+            s for s in valves if not project.slides[s.slide].um_per_px
+        ]
     return _plate_of(request, target, chosen)
 
 
@@ -157,15 +211,21 @@ def _report(request: Request, target: Target) -> None:
 
 
 EXPORTS = {
-    "workbook": Export("Workbook of counts, samples, ranges and specimens", (".xlsx",), _tables(_everything)),
+    "workbook": Export(
+        "Workbook of counts, samples, ranges and specimens", (".xlsx",), _tables(_everything)
+    ),
     "specimens": Export("Specimen table", TABLE, _sheet(sheets.specimens)),
     "counts": Export("Counts", TABLE, _tables(lambda request: _abundances(request, False, True))),
-    "percentages": Export("Percentages", TABLE, _tables(lambda request: _abundances(request, True))),
+    "percentages": Export(
+        "Percentages", TABLE, _tables(lambda request: _abundances(request, True))
+    ),
     "diathor": Export("Counts for DiaThor", TABLE[::-1], _sheet(sheets.diathor)),
     "codes": Export("Code and count for index programs", TABLE[::-1], _sheet(sheets.codes)),
     "darwin-core": Export("Darwin Core occurrences", TABLE[::-1], _sheet(sheets.darwin_core)),
     "ranges": Export("Size ranges of each taxon", TABLE, _sheet(sheets.ranges)),
-    "outlines": Export("Outlines as COCO, GeoJSON or TPS", (".json", ".geojson", ".tps"), _outlines),
+    "outlines": Export(
+        "Outlines as COCO, GeoJSON or TPS", (".json", ".geojson", ".tps"), _outlines
+    ),
     "qupath": Export("Outlines for QuPath, a file for each image", ("",), _qupath),
     "crops": Export("Upright crops, a folder for each taxon", ("",), _crops),
     "plate": Export("Plate of chosen valves", (".pdf", ".png"), _plate),
@@ -185,12 +245,16 @@ def check(kind: str, path: Path, overwrite: bool) -> None:
         raise FileExistsError(path)
 
 
-def export(kind: str, request: Request, path: Path, overwrite: bool = False, progress: Progress = silent) -> list[str]:
+def export(
+    kind: str, request: Request, path: Path, overwrite: bool = False, progress: Progress = silent
+) -> list[str]:
     """Returns what the user should be told. Raises `FileExistsError` rather than overwrite unasked."""
     check(kind, path, overwrite)
     project = request.project
     unmeasured = [s for s in project.specimens.values() if not project.description(s)]
-    for batch in upkeep.refreshed(project, unmeasured, describe.versioned("learned"), None, request.pictures, progress):
+    for batch in upkeep.refreshed(
+        project, unmeasured, describe.versioned("learned"), None, request.pictures, progress
+    ):
         project.apply(project.edit("", batch))
     with atomic.writing(path) as scratch:
         notes = EXPORTS[kind].write(request, Target(scratch, path.absolute(), progress))

@@ -16,10 +16,14 @@ from diatomgui.core.workspace.analysis import Analysed, Options, analyse
 from diatomgui.core.workspace.inputs import Failure, Gathered, Task
 
 
-def identify(tasks: Iterable[Task], model: Model, options: Options, progress: Progress = silent) -> Iterator[dict[str, Any]]:
+def identify(
+    tasks: Iterable[Task], model: Model, options: Options, progress: Progress = silent
+) -> Iterator[dict[str, Any]]:
     """One result for each image, in the form of `identify --json`."""
     options = options._replace(descriptors=describe.set_of(model.recipe.descriptors))
-    for results in each(lambda task: [_result(a, model) for a in analyse(task, options)], tasks, CORES, progress):
+    for results in each(
+        lambda task: [_result(a, model) for a in analyse(task, options)], tasks, CORES, progress
+    ):
         yield from results
 
 
@@ -63,17 +67,23 @@ def _result(analysed: Analysed, model: Model) -> dict[str, Any]:
     }
 
 
-def labelled_examples(gathered: Gathered, options: Options, progress: Progress = silent) -> Examples:
+def labelled_examples(
+    gathered: Gathered, options: Options, progress: Progress = silent
+) -> Examples:
     """The named valves of the inputs. Those that fail are added to `gathered.failures`."""
     named = [task for task in gathered.tasks if any(valve.determination for valve in task.valves)]
     rows = []
-    for results in each(partial(analyse, options=options._replace(wanted="named")), named, CORES, progress):
+    for results in each(
+        partial(analyse, options=options._replace(wanted="named")), named, CORES, progress
+    ):
         for result in results:
             if result.error or not result.slide:
                 gathered.failures.append(Failure(str(result.task.path), str(result.error)))
                 continue
             rows += [
-                training.example(result.slide, specimen, determination, description, result.task.taxonomy)
+                training.example(
+                    result.slide, specimen, determination, description, result.task.taxonomy
+                )
                 for specimen, determination, description in result.valves
                 if specimen and determination and description and not specimen.doubtful
             ]

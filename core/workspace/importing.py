@@ -13,10 +13,14 @@ from diatomgui.core.workspace.inputs import Failure, Task, Valve
 BATCH = 50  # images in one transaction
 
 
-def read(tasks: Iterable[Task], options: Options, progress: Progress = silent) -> Iterator[list[Analysed]]:
+def read(
+    tasks: Iterable[Task], options: Options, progress: Progress = silent
+) -> Iterator[list[Analysed]]:
     """Headers, and the valves that came with names or outlines, in batches."""
     batch: list[Analysed] = []
-    for results in each(partial(analyse, options=options._replace(wanted="import")), tasks, CORES, progress):
+    for results in each(
+        partial(analyse, options=options._replace(wanted="import")), tasks, CORES, progress
+    ):
         batch += results
         if len(batch) >= BATCH:
             yield batch
@@ -43,23 +47,47 @@ def stored(project: Project, batch: list[Analysed]) -> tuple[Edit, list[Failure]
         elif slide.um_per_px is None and fresh.scale_source in (FROM_INDEX, TYPED):
             slide = slide._replace(um_per_px=fresh.um_per_px, scale_source=fresh.scale_source)
         elif slide.id not in project.slides:
-            failures.append(Failure(str(result.task.path), f"it is a copy of {slide.path}, and was added once"))
+            failures.append(
+                Failure(str(result.task.path), f"it is a copy of {slide.path}, and was added once")
+            )
             continue
         known[slide.fingerprint, slide.series] = slide
-        records += [slide, *([Survey(slide.id, 1, 1)] if result.surveyed and slide.id not in project.surveys else [])]
+        records += [
+            slide,
+            *(
+                [Survey(slide.id, 1, 1)]
+                if result.surveyed and slide.id not in project.surveys
+                else []
+            ),
+        ]
         for valve in result.valves:
             records += _valve_records(project, slide, valve, failures)
-        records += [taxon for name, taxon in result.task.taxonomy.taxa.items() if result.task.slide and name not in project.taxa]
+        records += [
+            taxon
+            for name, taxon in result.task.taxonomy.taxa.items()
+            if result.task.slide and name not in project.taxa
+        ]
     return project.edit("Import", [*samples.values(), *records]), failures
 
 
-def _valve_records(project: Project, slide: Slide, valve: Valve, failures: list[Failure]) -> list[Record]:
+def _valve_records(
+    project: Project, slide: Slide, valve: Valve, failures: list[Failure]
+) -> list[Record]:
     specimen, determination, description = valve
     assert specimen
-    twin = next((s for s in project.on_slide(slide.id) if geometry.overlap(s.outline, specimen.outline)[0] > 0.7), None)
+    twin = next(
+        (
+            s
+            for s in project.on_slide(slide.id)
+            if geometry.overlap(s.outline, specimen.outline)[0] > 0.7
+        ),
+        None,
+    )
     number = twin.id if twin else project.new_id()
     records: list[Record] = []
-    if not twin or (specimen.touched and not twin.touched and twin.id not in project.determinations):
+    if not twin or (
+        specimen.touched and not twin.touched and twin.id not in project.determinations
+    ):
         records.append(specimen._replace(id=number, slide=slide.id))
         records += [description._replace(specimen=number)] if description else []
     earlier = project.determinations.get(number)
@@ -67,5 +95,10 @@ def _valve_records(project: Project, slide: Slide, valve: Valve, failures: list[
         who, at = determination.who or edits.analyst(project), determination.at or edits.now()
         records.append(determination._replace(specimen=number, who=who, at=at))
     elif determination and earlier and determination.name != earlier.name:
-        failures.append(Failure(slide.path, f"a valve keeps its name {earlier.name}; the import has {determination.name}"))
+        failures.append(
+            Failure(
+                slide.path,
+                f"a valve keeps its name {earlier.name}; the import has {determination.name}",
+            )
+        )
     return records

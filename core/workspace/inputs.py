@@ -54,7 +54,9 @@ class Gathered:
     failures: list[Failure] = field(default_factory=list)
 
 
-def gather(inputs: Iterable[Path], named_folders: bool = False, taxonomy: Taxonomy | None = None) -> Gathered:
+def gather(
+    inputs: Iterable[Path], named_folders: bool = False, taxonomy: Taxonomy | None = None
+) -> Gathered:
     """With `named_folders`, the sub-folders of a folder name the taxa in them."""
     gathered, taxonomy = Gathered(), taxonomy or Taxonomy()
     for path in inputs:
@@ -84,7 +86,9 @@ def _determination(typed: str, taxonomy: Taxonomy) -> Determination:
     return Determination(0, name.name, name.qualifier, typed)
 
 
-def _folder(folder: Path, named: bool, taxonomy: Taxonomy, failures: list[Failure]) -> Iterator[Task]:
+def _folder(
+    folder: Path, named: bool, taxonomy: Taxonomy, failures: list[Failure]
+) -> Iterator[Task]:
     paths = files.images_in(folder)
     if not paths:
         raise InputError("it holds no images")
@@ -95,7 +99,12 @@ def _folder(folder: Path, named: bool, taxonomy: Taxonomy, failures: list[Failur
             yield Task(path, "/".join(folders) or top, taxonomy)
             continue
         try:
-            yield Task(path, top, taxonomy, valves=[Valve(None, _determination(_folder_taxon(folders), taxonomy))])
+            yield Task(
+                path,
+                top,
+                taxonomy,
+                valves=[Valve(None, _determination(_folder_taxon(folders), taxonomy))],
+            )
         except InputError as error:
             failures.append(Failure(str(path), str(error)))
 
@@ -105,14 +114,18 @@ def _folder_taxon(folders: tuple[str, ...]) -> str:
     if not folders:
         raise InputError("it is not in a sub-folder that names its taxon")
     words = [folder.replace("_", " ").split() for folder in folders]
-    binomial = next((w for w in words if len(w) > 1 and w[0].isalpha() and not w[1].isdigit()), None)
+    binomial = next(
+        (w for w in words if len(w) > 1 and w[0].isalpha() and not w[1].isdigit()), None
+    )
     if binomial:
         return " ".join(binomial)
     epithet = len(folders) > 1 and folders[1].isalpha() and folders[1].islower()
     return " ".join(folders[: 2 if epithet else 1])
 
 
-def _index(table: Path, rows: list[tables.Row], taxonomy: Taxonomy, failures: list[Failure]) -> list[Task]:
+def _index(
+    table: Path, rows: list[tables.Row], taxonomy: Taxonomy, failures: list[Failure]
+) -> list[Task]:
     if not rows:
         raise InputError("it lists no images")
     tasks: dict[Path, Task] = {}
@@ -127,12 +140,20 @@ def _index(table: Path, rows: list[tables.Row], taxonomy: Taxonomy, failures: li
                 _outlined(row["outline"]) if row["outline"] else None,
                 _determination(row["taxon"], taxonomy) if row["taxon"] else None,
             )
-            task = tasks.setdefault(path, Task(path, row["sample"] or _folder_name(path), taxonomy, complete=True))
+            task = tasks.setdefault(
+                path, Task(path, row["sample"] or _folder_name(path), taxonomy, complete=True)
+            )
             if um_per_px and task.um_per_px not in (None, um_per_px):
                 raise InputError(f"an earlier row gives {row['file']} another pixel size")
-            mains = {v.determination.name for v in [*task.valves, valve] if v.determination and not v.specimen}
+            mains = {
+                v.determination.name
+                for v in [*task.valves, valve]
+                if v.determination and not v.specimen
+            }
             if len(mains) > 1:
-                raise InputError(f"an earlier row gives {row['file']} another name; add outlines to name several valves")
+                raise InputError(
+                    f"an earlier row gives {row['file']} another name; add outlines to name several valves"
+                )
             task.um_per_px = um_per_px or task.um_per_px
             task.complete &= valve.specimen is not None
             task.valves += [valve] if any(valve) and valve not in task.valves else []
@@ -155,7 +176,20 @@ def _project(path: Path) -> list[Task]:
     project = file.project
     taxonomy, tasks = Taxonomy(project.taxa), []
     for slide in project.slides.values():
-        valves = [Valve(s, project.determinations.get(s.id), project.description(s)) for s in project.on_slide(slide.id)]
+        valves = [
+            Valve(s, project.determinations.get(s.id), project.description(s))
+            for s in project.on_slide(slide.id)
+        ]
         complete = slide.id in project.surveys or bool(valves)
-        tasks.append(Task(Path(slide.path), project.samples[slide.sample].name, taxonomy, slide.um_per_px, valves, slide, complete))
+        tasks.append(
+            Task(
+                Path(slide.path),
+                project.samples[slide.sample].name,
+                taxonomy,
+                slide.um_per_px,
+                valves,
+                slide,
+                complete,
+            )
+        )
     return tasks

@@ -9,7 +9,7 @@ from typing import Any
 from diatomgui.core.progress import Cancelled, Progress
 
 # Each lane runs one job at a time, so long work never holds up the specimen in hand.
-LANES = ("hand", "view", "thumbnails", "upkeep", "learn", "extract", "train", "files")
+LANES = ("hand", "view", "thumbnails", "lists", "upkeep", "learn", "extract", "train", "files")
 
 
 @dataclass(eq=False)
@@ -38,7 +38,9 @@ class Jobs:
         self.active: list[Job] = []
         self._wake = wake
         self._lanes = {lane: ThreadPoolExecutor(1, lane) for lane in LANES}
-        self._results: queue.SimpleQueue[tuple[Job, Callable[[Any], object] | None, Any]] = queue.SimpleQueue()
+        self._results: queue.SimpleQueue[tuple[Job, Callable[[Any], object] | None, Any]] = (
+            queue.SimpleQueue()
+        )
         self._closed = False
 
     def start(

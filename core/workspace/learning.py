@@ -36,7 +36,11 @@ def choice(project: Project, key: str) -> object:
 def recipe_of(project: Project) -> Recipe:
     learned = choice(project, "descriptors") != "published"
     version = describe.versioned("learned" if learned else "published")
-    return Recipe(version, str(choice(project, "ensemble")), learned and bool(choice(project, "use the starter")))
+    return Recipe(
+        version,
+        str(choice(project, "ensemble")),
+        learned and bool(choice(project, "use the starter")),
+    )
 
 
 def active_training(project: Project) -> Training | None:
@@ -54,15 +58,23 @@ def _rebuilt(project: Project, taxonomy: Taxonomy, progress: Progress) -> Iterat
     """The active model, preceded by its prototypes alone where those can serve meanwhile."""
     stored = active_training(project)
     kept = model_file.from_bytes(stored.recipe) if stored else None
-    if kept and kept.recipe.descriptors != describe.versioned(describe.set_of(kept.recipe.descriptors)):
+    if kept and kept.recipe.descriptors != describe.versioned(
+        describe.set_of(kept.recipe.descriptors)
+    ):
         yield None  # made by a release with other descriptors: it has to be trained again
         return
     starter = model_file.starter()
-    recipe, own = (kept.recipe, training.check_usable(kept).examples) if kept else (starter.recipe, Examples.of([]))
+    recipe, own = (
+        (kept.recipe, training.check_usable(kept).examples)
+        if kept
+        else (starter.recipe, Examples.of([]))
+    )
     examples = training.all_examples(recipe, own, taxonomy)
     if recipe.calibrated:
         yield _warmed(Model(recipe, examples))
-    unchanged = not len(own) and recipe == starter.recipe and examples.lineages == starter.examples.lineages
+    unchanged = (
+        not len(own) and recipe == starter.recipe and examples.lineages == starter.examples.lineages
+    )
     yield _warmed(starter if unchanged else Model.fit(recipe, examples, progress))
 
 
@@ -93,7 +105,9 @@ class Learning:
     def load(self) -> None:
         project, taxonomy = self.session.project.snapshot(), self.session.taxonomy
         self.jobs.cancel("report")
-        self.jobs.start("train", lambda progress: _rebuilt(project, taxonomy, progress), self._adopt, "train")
+        self.jobs.start(
+            "train", lambda progress: _rebuilt(project, taxonomy, progress), self._adopt, "train"
+        )
 
     def _adopt(self, model: Model | None) -> None:
         if model is None:
@@ -113,17 +127,25 @@ class Learning:
         """Let the model in use reflect the names as they stand."""
         if trained := self.trained:
             project, taxonomy = self.session.project.snapshot(), self.session.taxonomy
-            self.jobs.start("learn", lambda _: _following(trained, project, taxonomy), self._serve, "follow")
+            self.jobs.start(
+                "learn", lambda _: _following(trained, project, taxonomy), self._serve, "follow"
+            )
 
     def named(self, count: int) -> None:
         self.unlearned += count
-        due = self.unlearned >= RETRAIN_AFTER and choice(self.session.project, "retrain automatically")
+        due = self.unlearned >= RETRAIN_AFTER and choice(
+            self.session.project, "retrain automatically"
+        )
         if due and not self.jobs.running("train") and self.session.project.determinations:
             self.retrain()
 
     def retrain(self, imported: Path | None = None) -> None:
         """The old model serves until the new one is ready. `imported` adds a model file's examples."""
-        project, taxonomy, old = self.session.project.snapshot(), self.session.taxonomy, self.trained
+        project, taxonomy, old = (
+            self.session.project.snapshot(),
+            self.session.taxonomy,
+            self.trained,
+        )
         self.unlearned = 0
         self.jobs.cancel("report")
 
@@ -133,14 +155,27 @@ class Learning:
                 base = old.examples[old.examples.origins == INHERITED]
             elif stored := active_training(project):
                 kept = model_file.from_bytes(stored.recipe)
-                base = kept.examples[(kept.examples.origins == INHERITED) & (kept.recipe.descriptors == recipe.descriptors)]
+                base = kept.examples[
+                    (kept.examples.origins == INHERITED)
+                    & (kept.recipe.descriptors == recipe.descriptors)
+                ]
             if imported:
                 theirs = training.load_model(imported)
                 if theirs.recipe.descriptors != recipe.descriptors:
-                    raise InputError(f"that model uses the {describe.set_of(theirs.recipe.descriptors)} descriptors; choose those first")
+                    raise InputError(
+                        f"that model uses the {describe.set_of(theirs.recipe.descriptors)} "
+                        "descriptors; choose those first"
+                    )
                 base += training.inherited(theirs)
             named = [project.specimens[i] for i in project.determinations]
-            batches = upkeep.refreshed(project, named, recipe.descriptors, None, self.session.pictures, part(progress, 0, 0.1))
+            batches = upkeep.refreshed(
+                project,
+                named,
+                recipe.descriptors,
+                None,
+                self.session.pictures,
+                part(progress, 0, 0.1),
+            )
             described = [record for batch in batches for record in batch]
             project.apply(project.edit("", described))
             own = base + training.confirmed(project, taxonomy, recipe.descriptors)
@@ -151,28 +186,42 @@ class Learning:
 
         self.jobs.start("train", train, lambda result: self._trained(*result), "train", "Training")
 
-    def _trained(self, model: Model, old: Model | None, recipe: bytes, described: list[upkeep.Derived]) -> None:
+    def _trained(
+        self, model: Model, old: Model | None, recipe: bytes, described: list[upkeep.Derived]
+    ) -> None:
         project, own = self.session.project, model.examples[model.examples.origins != STARTER]
         summary = f"{len(own)} valves of {len(set(own.lineages))} taxa, {model.recipe.ensemble.replace('_', ' ')}"
         summary += ", with the starter" if model.recipe.with_starter else ""
         record = Training(project.new_id(), edits.now(), summary, recipe)
         dropped = sorted(project.trainings.values())[: -KEPT_TRAININGS + 1]
         if not self.session.read_only:
-            self.session.record(project.edit("Train", [record, Setting(ACTIVE, str(record.id))], dropped))
+            self.session.record(
+                project.edit("Train", [record, Setting(ACTIVE, str(record.id))], dropped)
+            )
             self.session.record(upkeep.stored(project, described))
         self._adopt(model)
 
         def store(report: dict[str, object]) -> None:
             if record.id in project.trainings:
-                self.session.record(project.edit("Report", [record._replace(report=json.dumps(report))]))
+                self.session.record(
+                    project.edit("Report", [record._replace(report=json.dumps(report))])
+                )
 
         if (model.examples.origins == OWN).sum() >= 2:
-            self.jobs.start("train", lambda progress: training.report(model, old, progress), store, "report", "Testing the model")
+            self.jobs.start(
+                "train",
+                lambda progress: training.report(model, old, progress),
+                store,
+                "report",
+                "Testing the model",
+            )
 
     def restore(self, training_id: int | None) -> None:
         """Go back to an earlier model, or the starter. It stays as it was until the next training."""
         settings = {ACTIVE: training_id, "learn at once": False, "retrain automatically": False}
-        edit: Edit = self.session.project.edit("Restore model", [Setting(k, json.dumps(v)) for k, v in settings.items()])
+        edit: Edit = self.session.project.edit(
+            "Restore model", [Setting(k, json.dumps(v)) for k, v in settings.items()]
+        )
         self.session.record(edit)
         self.load()
 
@@ -183,7 +232,9 @@ class Learning:
             raise InputError("the model is still loading")
 
         def write(progress: Progress) -> Path:
-            model_file.save(model if model.members else Model.fit(model.recipe, model.examples, progress), path)
+            model_file.save(
+                model if model.members else Model.fit(model.recipe, model.examples, progress), path
+            )
             return path
 
         self.jobs.start("files", write, done, title="Exporting the model")

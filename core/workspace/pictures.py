@@ -27,7 +27,9 @@ class Pictures:
         picture = self._kept.get(key) or open_slide(slide)
         with self._lock:
             self._kept[key] = picture = self._kept.pop(key, picture)
-            while len(self._kept) > MOST_KEPT or (len(self._kept) > 1 and sum(p.nbytes for p in self._kept.values()) > KEPT_BYTES):
+            while len(self._kept) > MOST_KEPT or (
+                len(self._kept) > 1 and sum(p.nbytes for p in self._kept.values()) > KEPT_BYTES
+            ):
                 del self._kept[next(iter(self._kept))]
         return picture
 
@@ -47,10 +49,13 @@ def relocated(slides: list[Slide], place: Path, progress: Progress = silent) -> 
     for slide in slides:
         wanted[slide.fingerprint].append(slide.id)
     sizes = {fingerprint.partition("-")[0] for fingerprint in wanted}
-    candidates, found = files.images_in(place) if place.is_dir() else [place], {}
+    candidates = files.images_in(place) if place.is_dir() else [place]
+    found: dict[int, str] = {}
     for done, path in enumerate(candidates):
         progress(done, len(candidates))
         with suppress(OSError, InputError):
             if str(path.stat().st_size) in sizes:
-                found |= dict.fromkeys(wanted.pop(files.fingerprint(path), ()), path.absolute().as_posix())
+                found |= dict.fromkeys(
+                    wanted.pop(files.fingerprint(path), ()), path.absolute().as_posix()
+                )
     return found

@@ -12,9 +12,28 @@ from diatomgui.core.model.records import line_length
 from diatomgui.core.taxonomy.names import NOT_A_DIATOM
 from diatomgui.core.taxonomy.tree import Taxonomy
 
-STATES = ("all", "to name", "confirmed", "doubtful", "not whole", "not a diatom", "photographed twice")
-ORDERS = ("slide", "confidence", "size", "similarity", "outline quality", "most useful to label", "probably mislabelled")
-TWIN_SIMILARITY, TWIN_PIXELS = 0.8, 0.015  # of the descriptors; and of the length, in pole-to-pole offset
+STATES = (
+    "all",
+    "to name",
+    "confirmed",
+    "doubtful",
+    "not whole",
+    "not a diatom",
+    "photographed twice",
+)
+ORDERS = (
+    "slide",
+    "confidence",
+    "size",
+    "similarity",
+    "outline quality",
+    "most useful to label",
+    "probably mislabelled",
+)
+TWIN_SIMILARITY, TWIN_PIXELS = (
+    0.8,
+    0.015,
+)  # of the descriptors; and of the length, in pole-to-pole offset
 
 
 class Query(NamedTuple):
@@ -61,34 +80,67 @@ def select(project: Project, taxonomy: Taxonomy, query: Query) -> list[int]:
     if query.sample is not None:
         chosen = [s for s in chosen if project.slides[s.slide].sample == query.sample]
     if query.state == "photographed twice":
-        pairs = [pair for sample in {project.slides[s.slide].sample for s in chosen} for pair in twins(project, sample)]
+        pairs = [
+            pair
+            for sample in {project.slides[s.slide].sample for s in chosen}
+            for pair in twins(project, sample)
+        ]
         wanted = {s.id for s in chosen}
-        return list(dict.fromkeys([i for pair in pairs for i in pair if i in wanted] + [s.id for s in chosen if s.repeat]))
+        return list(
+            dict.fromkeys(
+                [i for pair in pairs for i in pair if i in wanted]
+                + [s.id for s in chosen if s.repeat]
+            )
+        )
     if query.state != "all":
         chosen = [s for s in chosen if state_of(project, s) == query.state]
     if query.taxon:
-        chosen = [s for s in chosen if (name := name_of(project, s.id)) and query.taxon in taxonomy.lineage(name)]
+        chosen = [
+            s
+            for s in chosen
+            if (name := name_of(project, s.id)) and query.taxon in taxonomy.lineage(name)
+        ]
     chosen.sort(key=lambda s: (s.slide, s.id))
-    return [chosen[i].id for i in np.argsort(_ranking(project, taxonomy, chosen, query), kind="stable")] if chosen else []
+    return (
+        [
+            chosen[i].id
+            for i in np.argsort(_ranking(project, taxonomy, chosen, query), kind="stable")
+        ]
+        if chosen
+        else []
+    )
 
 
-def _ranking(project: Project, taxonomy: Taxonomy, chosen: list[Specimen], query: Query) -> np.ndarray:
+def _ranking(
+    project: Project, taxonomy: Taxonomy, chosen: list[Specimen], query: Query
+) -> np.ndarray:
     """Lowest first."""
     ids = [s.id for s in chosen]
     if query.order == "outline quality":
         return np.array([s.quality for s in chosen])
     if query.order == "size":
-        lengths = [line_length(d.measures.length) if (d := project.descriptions.get(i)) else 0 for i in ids]
+        lengths = [
+            line_length(d.measures.length) if (d := project.descriptions.get(i)) else 0 for i in ids
+        ]
         return -np.array(lengths) * [project.slides[s.slide].um_per_px or 1e-6 for s in chosen]
     if query.order == "similarity" and query.like in project.specimens:
         rows = _directions(project, [query.like, *ids])
         return -rows[1:] @ rows[0]
     if query.order == "probably mislabelled":
         named = list(project.determinations.values())
-        labels, rows = [taxonomy.lineage(d.name)[-1] for d in named], _descriptors(project, [d.specimen for d in named])
-        doubt = dict(zip(project.determinations, prototypes.disagreement(rows, labels), strict=True)) if rows.size else {}
+        labels, rows = (
+            [taxonomy.lineage(d.name)[-1] for d in named],
+            _descriptors(project, [d.specimen for d in named]),
+        )
+        doubt = (
+            dict(zip(project.determinations, prototypes.disagreement(rows, labels), strict=True))
+            if rows.size
+            else {}
+        )
         return -np.array([doubt.get(i, -2) for i in ids])
-    sureness = np.array([p.best_confidence if (p := project.predictions.get(i)) else 0.0 for i in ids])
+    sureness = np.array(
+        [p.best_confidence if (p := project.predictions.get(i)) else 0.0 for i in ids]
+    )
     if query.order == "confidence":
         return -sureness
     if query.order == "most useful to label":
@@ -107,7 +159,12 @@ def _ranking(project: Project, taxonomy: Taxonomy, chosen: list[Specimen], query
 def twins(project: Project, sample: int) -> list[tuple[int, int]]:
     """Pairs on different images that look alike and lie alike: one valve in overlapping fields."""
     slides = [slide.id for slide in project.slides.values() if slide.sample == sample]
-    specimens = [s for slide in slides for s in project.on_slide(slide) if s.whole and not s.repeat and s.id in project.descriptions]
+    specimens = [
+        s
+        for slide in slides
+        for s in project.on_slide(slide)
+        if s.whole and not s.repeat and s.id in project.descriptions
+    ]
     if len(specimens) < 2:
         return []
     rows = _directions(project, [s.id for s in specimens])
@@ -118,15 +175,28 @@ def twins(project: Project, sample: int) -> list[tuple[int, int]]:
     ends = np.searchsorted(lengths[by_length], lengths[by_length] * (1 + TWIN_PIXELS), "right")
     for place, one in enumerate(by_length):
         others = by_length[place + 1 : ends[place]]
-        offset = np.minimum(np.hypot(*(axes[others] - axes[one]).T), np.hypot(*(axes[others] + axes[one]).T))
+        offset = np.minimum(
+            np.hypot(*(axes[others] - axes[one]).T), np.hypot(*(axes[others] + axes[one]).T)
+        )
         others = others[(offset < TWIN_PIXELS * lengths[one]) & (slide[others] != slide[one])]
-        pairs += [(specimens[one].id, specimens[other].id) for other in others[rows[others] @ rows[one] > TWIN_SIMILARITY]]
+        pairs += [
+            (specimens[one].id, specimens[other].id)
+            for other in others[rows[others] @ rows[one] > TWIN_SIMILARITY]
+        ]
     return sorted((min(pair), max(pair)) for pair in pairs)
 
 
-def nearest_confirmed(project: Project, taxonomy: Taxonomy, specimen: int, name: str, count: int = 3) -> list[int]:
-    within = {n for n in {d.name for d in project.determinations.values()} if name in taxonomy.lineage(n)}
-    ids = [d.specimen for d in project.determinations.values() if d.name in within and d.specimen != specimen]
+def nearest_confirmed(
+    project: Project, taxonomy: Taxonomy, specimen: int, name: str, count: int = 3
+) -> list[int]:
+    within = {
+        n for n in {d.name for d in project.determinations.values()} if name in taxonomy.lineage(n)
+    }
+    ids = [
+        d.specimen
+        for d in project.determinations.values()
+        if d.name in within and d.specimen != specimen
+    ]
     rows = _directions(project, [specimen, *ids])
     return [ids[i] for i in np.argsort(-rows[1:] @ rows[0])[:count]]
 
@@ -148,5 +218,9 @@ def profile(model: Model, name: str) -> Profile | None:
     left, right = rows[:, vectors.SILHOUETTE].mean(0).reshape(2, -1)
     heights = np.linspace(-0.5, 0.5, len(left))
     outline = np.column_stack([np.r_[right, left[::-1]], np.r_[heights, heights[::-1]]])
-    ranges = [(float(np.percentile(s, 2)), float(np.percentile(s, 98))) if len(s) else None for s in sizes]
-    return Profile(len(rows), ranges, outline, float(np.median(sizes[0])) if len(sizes[0]) else None)
+    ranges = [
+        (float(np.percentile(s, 2)), float(np.percentile(s, 98))) if len(s) else None for s in sizes
+    ]
+    return Profile(
+        len(rows), ranges, outline, float(np.median(sizes[0])) if len(sizes[0]) else None
+    )

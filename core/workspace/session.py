@@ -10,7 +10,17 @@ import platformdirs
 
 from diatomgui.core import atomic
 from diatomgui.core.errors import InputError
-from diatomgui.core.model import Description, Determination, Edit, Prediction, Project, Sample, Slide, Specimen, Taxon
+from diatomgui.core.model import (
+    Description,
+    Determination,
+    Edit,
+    Prediction,
+    Project,
+    Sample,
+    Slide,
+    Specimen,
+    Taxon,
+)
 from diatomgui.core.store import backups, project_file
 from diatomgui.core.store.project_file import ProjectFile
 from diatomgui.core.taxonomy.tree import Taxonomy
@@ -106,7 +116,9 @@ class Session:
 
     def _forget_conflicts(self, edit: Edit) -> None:
         """Drop the steps that would remove a slide or sample which has since been given more."""
-        needed = {(Slide, getattr(r, "slide", None)) for r in edit.after} | {(Sample, getattr(r, "sample", None)) for r in edit.after}
+        needed = {(Slide, getattr(r, "slide", None)) for r in edit.after} | {
+            (Sample, getattr(r, "sample", None)) for r in edit.after
+        }
         for stack in (self.undo_stack, self.redo_stack):
             for i in reversed(range(len(stack))):
                 added = {(type(r), r[0]) for r in stack[i].after if isinstance(r, Slide | Sample)}
@@ -117,7 +129,12 @@ class Session:
     def in_history(self) -> set[int]:
         """The specimens that a step of undo or redo refers to."""
         edits = (*self.undo_stack, *self.redo_stack)
-        return {r[0] for edit in edits for r in (*edit.before, *edit.after) if isinstance(r, Specimen | Determination)}
+        return {
+            r[0]
+            for edit in edits
+            for r in (*edit.before, *edit.after)
+            if isinstance(r, Specimen | Determination)
+        }
 
     def save_as(self, path: Path, move: bool = True) -> None:
         """Go on in a new file. Without `move`, the old one stays; that also works when it is unusable."""

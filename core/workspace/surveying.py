@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from diatomgui.core.contours import extraction
+from diatomgui.core.contours.found import Found, new_among
 from diatomgui.core.errors import InputError
 from diatomgui.core.features import describe
 from diatomgui.core.imaging.source import Box
@@ -22,7 +23,7 @@ class Piece(NamedTuple):
     tile: Box
     survey: Survey
     replacing: bool = False
-    found: tuple[tuple[extraction.Found, Description], ...] = ()
+    found: tuple[tuple[Found, Description], ...] = ()
     error: str | None = None
 
 
@@ -31,23 +32,37 @@ def is_done(project: Project, slide: int) -> bool:
     return survey is not None and survey.done >= survey.tiles
 
 
-def pieces(project: Project, slides: Iterable[int], again: bool = False, region: Box | None = None) -> list[Piece]:
+def pieces(
+    project: Project, slides: Iterable[int], again: bool = False, region: Box | None = None
+) -> list[Piece]:
     """The work that is left. `again`, or a region, starts afresh."""
     work = []
     for slide in (project.slides[i] for i in slides):
         fresh = Survey(slide.id, 0, 0, json.dumps(region) if region else "")
         survey = fresh if again or region else project.surveys.get(slide.id, fresh)
-        left, top, right, bottom = map(int, json.loads(survey.region)) if survey.region else (0, 0, slide.width, slide.height)
-        tiles = extraction.tiles((max(left, 0), max(top, 0), min(right, slide.width), min(bottom, slide.height)))
+        left, top, right, bottom = (
+            map(int, json.loads(survey.region))
+            if survey.region
+            else (0, 0, slide.width, slide.height)
+        )
+        tiles = extraction.tiles(
+            (max(left, 0), max(top, 0), min(right, slide.width), min(bottom, slide.height))
+        )
         work += [
             Piece(slide, tile, survey._replace(done=number + 1, tiles=len(tiles)), again)
             for number, tile in enumerate(tiles)
-            if number >= survey.done
+            if number >= survey.done and not survey.done >= survey.tiles > 0
         ]
     return work
 
 
-def run(work: list[Piece], pictures: Pictures, options: Options, threads: int, progress: Progress = silent) -> Iterator[Piece]:
+def run(
+    work: list[Piece],
+    pictures: Pictures,
+    options: Options,
+    threads: int,
+    progress: Progress = silent,
+) -> Iterator[Piece]:
     failed: set[int] = set()
 
     def survey(piece: Piece) -> Piece:
@@ -57,7 +72,10 @@ def run(work: list[Piece], pictures: Pictures, options: Options, threads: int, p
         try:
             picture = pictures.get(slide)
             found = extraction.extract_tile(picture, piece.tile, slide.um_per_px, options.extractor)
-            described = [describe.describe(picture, specimen_of(f), slide.um_per_px, options.descriptors) for f in found]
+            described = [
+                describe.describe(picture, specimen_of(f), slide.um_per_px, options.descriptors)
+                for f in found
+            ]
         except InputError as error:
             return piece._replace(error=str(error))
         return piece._replace(found=tuple(zip(found, described, strict=True)))
@@ -78,12 +96,16 @@ def stored(project: Project, piece: Piece, spared: set[int] | None = None) -> Ed
     for specimen in project.on_slide(slide):
         outline = specimen.outline
         x, y = outline.mean(0)
-        owned = specimen.touched or specimen.id in project.determinations or specimen.id in (spared or ())
+        owned = (
+            specimen.touched
+            or specimen.id in project.determinations
+            or specimen.id in (spared or ())
+        )
         if piece.replacing and not owned and left <= x + 0.5 < right and top <= y + 0.5 < bottom:
             replaced.append(specimen.id)
         else:
             present.append(outline)
-    new = {id(f) for f in extraction.new_among([found for found, _ in piece.found], present)}
+    new = {id(f) for f in new_among([found for found, _ in piece.found], present)}
     records: list[Record] = [piece.survey]
     for found, description in piece.found:
         if id(found) in new:

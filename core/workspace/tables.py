@@ -26,15 +26,20 @@ def _grids(path: Path) -> Iterable[Iterable[list[str]]]:
         raise InputError(f"it is larger than {MOST_BYTES // 2**20} MB, the limit for a table")
     if path.suffix.lower() != ".xlsx":
         text = path.read_text(encoding="utf-8-sig")
-        return [csv.reader(io.StringIO(text), delimiter=mark, skipinitialspace=True) for mark in ",;\t|"]
+        return [
+            csv.reader(io.StringIO(text), delimiter=mark, skipinitialspace=True) for mark in ",;\t|"
+        ]
     from python_calamine import CalamineError, CalamineWorkbook
 
     def as_text(cell: object) -> str:
         return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
 
     try:
-        with CalamineWorkbook.from_path(str(path)) as book:
-            sheets = [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names]
+        with CalamineWorkbook.from_path(str(path), load_merged_cells=False) as book:
+            sheets = [
+                book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                for name in book.sheet_names
+            ]
     except CalamineError as error:
         raise InputError(f"it is damaged or not an XLSX workbook ({error})") from error
     return [([as_text(cell) for cell in row] for row in sheet) for sheet in sheets]
@@ -61,18 +66,30 @@ def read(path: Path, columns: Mapping[str, Iterable[str]]) -> list[Row]:
 
 
 def _body(
-    rows: Iterable[tuple[int, list[str]]], header: list[str | None], headings: list[str], columns: Iterable[str]
+    rows: Iterable[tuple[int, list[str]]],
+    header: list[str | None],
+    headings: list[str],
+    columns: Iterable[str],
 ) -> list[Row]:
     if twice := next((name for name in columns if headings.count(name) > 1), None):
         raise InputError(f"it has two columns headed “{twice}”")
-    place = {name: headings.index(name) if name in headings else header.index(name) for name in columns if name in header}
+    place = {
+        name: headings.index(name) if name in headings else header.index(name)
+        for name in columns
+        if name in header
+    }
     body = []
     for number, cells in rows:
         if any(cell.strip() for cell in cells[len(header) :]):
-            raise InputError(f"row {number} has more cells than the header; is a decimal comma or a list not in quotes?")
+            raise InputError(
+                f"row {number} has more cells than the header; is a decimal comma or a list not in quotes?"
+            )
         if [_heading(cell) for cell in cells[:3]] == headings[:3]:
             continue  # the header again, where two tables were joined
-        row = {name: cells[place[name]].strip() if place.get(name, len(cells)) < len(cells) else "" for name in columns}
+        row = {
+            name: cells[place[name]].strip() if place.get(name, len(cells)) < len(cells) else ""
+            for name in columns
+        }
         if any(row.values()):
             body.append((number, row))
     return body

@@ -31,7 +31,11 @@ def add(project: Project, typed: str) -> Edit:
 
 def set_code(project: Project, name: str, code: str) -> Edit:
     code = code.strip().upper()
-    if code and (holder := next((t for t in project.taxa.values() if t.code == code and t.name != name), None)):
+    if code and (
+        holder := next(
+            (t for t in project.taxa.values() if t.code == code and t.name != name), None
+        )
+    ):
         raise InputError(f"{code} is the code of {holder.name}")
     return project.edit("Set code", [_entry(project, name)._replace(code=code)])
 
@@ -47,7 +51,9 @@ def merge(project: Project, name: str, typed: str) -> Edit:
         return project.edit("Set authority", [old._replace(authority=given.authority)])
     if name in Taxonomy(project.taxa | {target.name: target}).lineage(target.name):
         raise InputError(f"{target.name} lies within {name}")
-    target = target._replace(authority=given.authority or target.authority, code=target.code or old.code)
+    target = target._replace(
+        authority=given.authority or target.authority, code=target.code or old.code
+    )
     taxonomy = Taxonomy(project.taxa)
     if names.rank_of(name) == names.rank_of(target.name) and not taxonomy.parent(target.name):
         target = target._replace(parent=taxonomy.parent(name) or "")
@@ -64,7 +70,9 @@ def move(project: Project, name: str, typed: str) -> Edit:
     if spelled and names.rank_of(spelled) == names.rank_of(parent):
         return merge(project, name, parent + name[len(spelled) :])._replace(title="Move taxon")
     if spelled or not is_above(parent, name):
-        raise InputError(f"{name} cannot lie directly under {parent}; families end in -aceae, orders in -ales, classes in -phyceae")
+        raise InputError(
+            f"{name} cannot lie directly under {parent}; families end in -aceae, orders in -ales, classes in -phyceae"
+        )
     return project.edit("Move taxon", [_entry(project, name)._replace(parent=parent)])
 
 
@@ -81,10 +89,15 @@ def imported(project: Project, path: Path) -> tuple[Edit, list[Failure]]:
             failures.append(Failure(f"{path}, row {number}", str(error)))
             continue
         old = taxa.get(given.name) or _entry(project, given.name)
-        taxa[given.name] = old._replace(authority=row["authority"] or given.authority or old.authority, code=code or old.code)
+        taxa[given.name] = old._replace(
+            authority=row["authority"] or given.authority or old.authority, code=code or old.code
+        )
         child = given.name.split()[0]
         for rank in ("family", "order", "class"):
             parent = row[rank].capitalize()
             if names.rank_of(parent) == rank and is_above(parent, child):
-                taxa[child], child = (taxa.get(child) or _entry(project, child))._replace(parent=parent), parent
+                taxa[child], child = (
+                    (taxa.get(child) or _entry(project, child))._replace(parent=parent),
+                    parent,
+                )
     return project.edit("Import taxon list", taxa.values()), failures

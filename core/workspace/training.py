@@ -32,22 +32,39 @@ def valve_key(slide: Slide, specimen: Specimen) -> int:
 
 
 def example(
-    slide: Slide, specimen: Specimen, determination: Determination, description: Description, taxonomy: Taxonomy
+    slide: Slide,
+    specimen: Specimen,
+    determination: Determination,
+    description: Description,
+    taxonomy: Taxonomy,
 ) -> tuple[np.ndarray, Lineage, int, int]:
     lineage = taxonomy.lineage(names.certain_part(determination.name, determination.qualifier))
-    return description.features, lineage, _digest(f"{slide.fingerprint}{slide.series}".encode()), valve_key(slide, specimen)
+    return (
+        description.features,
+        lineage,
+        _digest(f"{slide.fingerprint}{slide.series}".encode()),
+        valve_key(slide, specimen),
+    )
 
 
 def confirmed(project: Project, taxonomy: Taxonomy, descriptors: str) -> Examples:
     """Only what a person named and did not mark as doubtful; never a prediction."""
     rows, taken = [], Counter[str]()
-    for determination in sorted(project.determinations.values(), key=lambda d: (d.at, d.specimen), reverse=True):
+    for determination in sorted(
+        project.determinations.values(), key=lambda d: (d.at, d.specimen), reverse=True
+    ):
         specimen = project.specimens[determination.specimen]
         if taken[determination.name] >= MOST_PER_LABEL or specimen.doubtful:
             continue
-        if (description := project.description(specimen)) and description.descriptors == descriptors:
+        if (
+            description := project.description(specimen)
+        ) and description.descriptors == descriptors:
             taken[determination.name] += 1
-            rows.append(example(project.slides[specimen.slide], specimen, determination, description, taxonomy))
+            rows.append(
+                example(
+                    project.slides[specimen.slide], specimen, determination, description, taxonomy
+                )
+            )
     return Examples.of(rows)
 
 
@@ -59,7 +76,9 @@ def check_usable(model: Model) -> Model:
             f"the model was made for other descriptors ({model.recipe.descriptors}); "
             "train it again from its project or its images"
         )
-    if len(model.examples) and model.examples.vectors[:, vectors.DESCRIPTORS].shape[1] != describe.width(name):
+    if len(model.examples) and model.examples.vectors[:, vectors.DESCRIPTORS].shape[
+        1
+    ] != describe.width(name):
         raise InputError("the model is damaged: its vectors have the wrong length")
     return model
 
@@ -92,12 +111,18 @@ def all_examples(recipe: Recipe, examples: Examples, taxonomy: Taxonomy) -> Exam
     return examples.reclassified(lambda lineage: whole.lineage(lineage[-1]))
 
 
-def fit(recipe: Recipe, examples: Examples, taxonomy: Taxonomy, progress: Progress = silent) -> Model:
+def fit(
+    recipe: Recipe, examples: Examples, taxonomy: Taxonomy, progress: Progress = silent
+) -> Model:
     return Model.fit(recipe, all_examples(recipe, examples, taxonomy), progress)
 
 
-def cross_validate(recipe: Recipe, examples: Examples, count: int, progress: Progress = silent) -> dict[str, Any]:
-    answers = evaluation.held_out_answers(examples, lambda kept, stage: Model.fit(recipe, kept, stage), count, progress)
+def cross_validate(
+    recipe: Recipe, examples: Examples, count: int, progress: Progress = silent
+) -> dict[str, Any]:
+    answers = evaluation.held_out_answers(
+        examples, lambda kept, stage: Model.fit(recipe, kept, stage), count, progress
+    )
     return evaluation.report(examples, answers)
 
 
@@ -111,20 +136,36 @@ def report(new: Model, old: Model | None, progress: Progress = silent) -> dict[s
     def without_fold(kept: Examples, stage: Progress) -> Model | None:
         seen = np.isin(old.examples.keys, np.setdiff1d(new.examples.keys, kept.keys))
         seen |= np.isin(old.examples.slides, np.setdiff1d(tested, kept.slides))
-        return old if not seen.any() else None if seen.all() else Model.fit(old.recipe, old.examples[~seen], stage)
+        return (
+            old
+            if not seen.any()
+            else None
+            if seen.all()
+            else Model.fit(old.recipe, old.examples[~seen], stage)
+        )
 
-    answers = evaluation.held_out_answers(new.examples, without_fold, REPORT_FOLDS, part(progress, 0.5, 1))
+    answers = evaluation.held_out_answers(
+        new.examples, without_fold, REPORT_FOLDS, part(progress, 0.5, 1)
+    )
     return after | {"before": evaluation.report(new.examples, answers)["ranks"]}
 
 
-def paper_table(examples: Examples, count: int, progress: Progress = silent) -> dict[str, dict[str, float]]:
+def paper_table(
+    examples: Examples, count: int, progress: Progress = silent
+) -> dict[str, dict[str, float]]:
     """Accuracy on the exact label for each group of published descriptors, bagging and forest."""
     table: dict[str, dict[str, float]] = {}
-    cells = [(group, method) for group in published.GROUPS for method in ("bagging", "random_forest")]
+    cells = [
+        (group, method) for group in published.GROUPS for method in ("bagging", "random_forest")
+    ]
     tail = examples.vectors[:, vectors.DESCRIPTORS.stop :]
     for i, (group, method) in enumerate(cells):
-        some = replace(examples, vectors=np.hstack([examples.vectors[:, published.GROUPS[group]], tail]))
+        some = replace(
+            examples, vectors=np.hstack([examples.vectors[:, published.GROUPS[group]], tail])
+        )
         stage = part(progress, i / len(cells), (i + 1) / len(cells))
         taxa = cross_validate(Recipe("published", method), some, count, stage)["taxa"].values()
-        table.setdefault(group, {})[method] = sum(t["valves"] * t["accuracy"] for t in taxa) / len(examples)
+        table.setdefault(group, {})[method] = sum(t["valves"] * t["accuracy"] for t in taxa) / len(
+            examples
+        )
     return table

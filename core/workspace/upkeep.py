@@ -25,13 +25,17 @@ def is_current(project: Project, specimen: Specimen, model: Model | None) -> boo
     return model is None or predicted.model == model.id or specimen.id in project.determinations
 
 
-def described(project: Project, specimen: Specimen, descriptors: str, pictures: Pictures) -> Description | None:
+def described(
+    project: Project, specimen: Specimen, descriptors: str, pictures: Pictures
+) -> Description | None:
     """The stored description if it holds, else a new one; none while the image is missing."""
     stored, slide = project.description(specimen), project.slides[specimen.slide]
     if stored and stored.descriptors == descriptors:
         return stored
     with suppress(InputError):
-        return describe.describe(pictures.get(slide), specimen, slide.um_per_px, describe.set_of(descriptors))
+        return describe.describe(
+            pictures.get(slide), specimen, slide.um_per_px, describe.set_of(descriptors)
+        )
     return None
 
 
@@ -46,7 +50,7 @@ def refreshed(
     ]  # fmt: skip
     remaining = iter(stale)
     for done in range(0, len(stale), BATCH):
-        descriptions = []
+        descriptions: list[Description] = []
         for specimen in islice(remaining, BATCH):
             progress(done, len(stale))
             descriptions += filter(None, [described(project, specimen, descriptors, pictures)])
@@ -57,10 +61,21 @@ def predictions(descriptions: list[Description], model: Model) -> Iterator[Predi
     opinions = model.opinions(np.array([description.features for description in descriptions]))
     for description, opinion in zip(descriptions, opinions, strict=True):
         name, confidence = opinion.suggestion or ("", 0.0)
-        yield Prediction(description.specimen, description.stamp, model.id, name, confidence, *opinion.likeliest()[0])
+        yield Prediction(
+            description.specimen,
+            description.stamp,
+            model.id,
+            name,
+            confidence,
+            *opinion.likeliest()[0],
+        )
 
 
 def stored(project: Project, records: list[Derived]) -> Edit:
     """Late answers, about an outline that has changed since, are dropped."""
-    live = [r for r in records if (s := project.specimens.get(r.specimen)) and project.stamp(s) == r.stamp]
+    live = [
+        r
+        for r in records
+        if (s := project.specimens.get(r.specimen)) and project.stamp(s) == r.stamp
+    ]
     return project.edit("Describe", live)

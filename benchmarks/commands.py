@@ -1,0 +1,124 @@
+"""The command line from a cold start, and the same work through Python."""
+
+import tempfile
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from benchmarks import common, projects
+from benchmarks.common import diatomgui, seconds
+from diatomgui.core.features import describe
+from diatomgui.core.imaging import synthetic
+from diatomgui.core.imaging.picture import Picture
+from diatomgui.core.learn.examples import OWN
+from diatomgui.core.learn.model import Model
+from diatomgui.core.model import Specimen, pack_outline
+from diatomgui.core.workspace import training
+from training import data
+
+
+def python(source: Path) -> None:
+    model = training.load_model(None)
+    valves = [
+        (Picture.of(data.grey(f.path)), Specimen(0, 0, pack_outline(o)))
+        for f in data.fields(source, "validation")[:40]
+        for o in f.named
+    ]
+
+    def identify(picture: Picture, specimen: Specimen) -> None:
+        model.opinions(describe.describe(picture, specimen, 0.03436).features[None])[0].ranks()
+
+    print(
+        "a valve described and identified, one core: "
+        f"{1000 * np.median([seconds(partial(identify, *v)) for v in valves]):.1f} ms"
+    )
+    own = model.examples[np.arange(len(model.examples)) % 4 == 0][np.arange(1199) < 1000]
+    own = replace(own, origins=np.full(1000, OWN, np.int8), keys=own.keys + 1)
+    print(
+        "retraining on the starter and 1,000 valves: "
+        f"{seconds(lambda: Model.fit(model.recipe, model.examples + own)):.1f} s"
+    )
+
+
+def command_line(source: Path, folder: Path) -> None:
+    fields = data.fields(source, "validation")
+    print(f"--help: {seconds(partial(diatomgui, '--help')):.2f} s")
+    print(
+        f"identify, one field: {seconds(partial(diatomgui, 'identify', fields[0].path, '--um-per-px', 0.03436)):.2f} s"
+    )
+    taken, memory = diatomgui(
+        "identify", source / "fields/validation.csv", "--json", folder / "r.json"
+    )
+    sift = np.mean(
+        [
+            seconds(partial(cv2.SIFT.create().detectAndCompute, data.grey(f.path), None), 1)
+            for f in fields[::3]
+        ]
+    )
+    print(
+        f"identify, {len(fields)} fields: {taken / len(fields):.3f} s a field, "
+        f"{memory:.0f} MB; SIFT alone {sift:.3f} s a field"
+    )
+    print(
+        "import, the same: {:.1f} s, {:.0f} MB".format(
+            *diatomgui("import", folder / "p.diatom", source / "fields/validation.csv")
+        )
+    )
+    print(
+        "train, 178 valves and the starter: {:.1f} s, {:.0f} MB".format(
+            *diatomgui(
+                "train", source / "fields/train_valves.csv", "--with-starter", "--out", folder / "m"
+            )
+        )
+    )
+    Image.fromarray(synthetic.slide(0, ["naviculoid"], 0.4)[0]).save(folder / "small.png")
+    for count in (100, 5000):
+        (many := folder / str(count)).mkdir()
+        for number in range(count):
+            (many / f"{number}.png").hardlink_to(folder / "small.png")
+        print(
+            f"identify, {count} small images: "
+            + "{:.1f} s, {:.0f} MB".format(
+                *diatomgui("identify", many, "--json", folder / "r.json")
+            ),
+            flush=True,
+        )
+    for slides in (40, 5000):
+        project = projects.large(
+            folder / f"{slides}.diatom", [field.path for field in fields], slides, 10
+        )
+        for kind, name in (
+            ("workbook", "w.xlsx"),
+            ("outlines", "o.json"),
+            ("report", "r.pdf"),
+            ("plate", "p.pdf"),
+        ):
+            ids = (
+                (
+                    "--ids",
+                    *range(
+                        projects.FIRST_SPECIMEN,
+                        projects.FIRST_SPECIMEN + 10 * min(slides, 100),
+                        max(min(slides, 100) // 10, 1),
+                    ),
+                )
+                if kind == "plate"
+                else ()
+            )
+            print(
+                f"export --{kind}, {10 * slides} valves: "
+                + "{:.1f} s, {:.0f} MB".format(
+                    *diatomgui("export", project, f"--{kind}", folder / name, "--overwrite", *ids)
+                ),
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    python(common.data_folder())
+    with tempfile.TemporaryDirectory() as scratch:
+        command_line(common.data_folder(), Path(scratch))

@@ -1,0 +1,137 @@
+"""Setting the pixel size: by typing, from a line or a burnt-in bar, or from an objective's profile."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QWidget
+
+from diatomgui.core.errors import InputError
+from diatomgui.core.imaging import scale
+from diatomgui.core.model import Edit, Slide
+from diatomgui.core.model.records import line_length
+from diatomgui.core.progress import Progress
+from diatomgui.core.workspace import edits
+from diatomgui.core.workspace.analysis import TYPED
+from diatomgui.ui import dialogs, preferences
+from diatomgui.ui.context import Context
+
+NO_PROFILE = "none"
+
+
+def describe(slide: Slide | None) -> str:
+    if slide is None:
+        return "No image"
+    return (
+        f"{slide.um_per_px:.5g} µm/px ({slide.scale_source})"
+        if slide.um_per_px
+        else "Pixel size unknown: set it…"
+    )
+
+
+def _scopes(context: Context) -> dict[str, list[int]]:
+    here, slides = context.slide, list(context.project.slides.values())
+    if here is None:
+        raise InputError("add an image first")
+    alike = [
+        s
+        for s in slides
+        if (s.width, s.height, s.um_per_px) == (here.width, here.height, here.um_per_px)
+    ]
+    scopes = {
+        "this image": [here],
+        "images of this size and pixel size in this sample": [
+            s for s in alike if s.sample == here.sample
+        ],
+        "every image of this sample": [s for s in slides if s.sample == here.sample],
+        "every image without a pixel size": [s for s in slides if not s.um_per_px],
+        "every image": slides,
+    }
+    return {
+        f"{text} ({len(chosen)})": [s.id for s in chosen]
+        for text, chosen in scopes.items()
+        if chosen
+    }
+
+
+def _ask(
+    parent: QWidget,
+    context: Context,
+    fields: dict[str, str | list[str]],
+    read: Callable[..., tuple[float | None, str]],
+    note: str,
+) -> None:
+    scopes = _scopes(context)
+
+    def accept(*answers: str) -> None:
+        *own, scope, profile = answers
+        um_per_px, source = read(*own)
+        if profile.strip() and um_per_px:
+            preferences.save_profile(profile.strip(), um_per_px)
+        edit: Edit = edits.calibrate(context.project, scopes[scope], um_per_px, source)
+        context.session.do(edit)
+        context.said.emit(
+            f"Pixel size of {len(scopes[scope])} images: "
+            + (f"{um_per_px:.5g} µm." if um_per_px else "unknown.")
+        )
+
+    dialogs.Form(
+        parent,
+        "Pixel size",
+        fields | {"Apply to": list(scopes), "Save as a profile called": ""},
+        accept,
+        note,
+    )
+
+
+def by_typing(parent: QWidget, context: Context) -> None:
+    profiles = {
+        f"{name} ({size:.5g} µm)": (size, f"profile {name}")
+        for name, size in preferences.profiles().items()
+    }
+
+    def read(typed: str, profile: str) -> tuple[float | None, str]:
+        return (
+            profiles[profile]
+            if profile in profiles
+            else (scale.pixel_size(typed) if typed.strip() else None, TYPED)
+        )
+
+    now = f"{context.slide.um_per_px:.5g}" if context.slide and context.slide.um_per_px else ""
+    _ask(
+        parent,
+        context,
+        {"µm per pixel": now, "or an objective's profile": [NO_PROFILE, *profiles]},
+        read,
+        "Leave it empty for unknown.",
+    )
+
+
+def from_line(parent: QWidget, context: Context, pixels: float, what: str = "drawn line") -> None:
+    def read(typed: str) -> tuple[float, str]:
+        length = scale.number(typed.lower().removesuffix("µm").removesuffix("um"))
+        return scale.pixel_size(str(length / pixels)), f"{what} of {length:g} µm"
+
+    _ask(
+        parent, context, {"Its length in µm": ""}, read, f"The {what} is {pixels:.1f} pixels long."
+    )
+
+
+def offer_bar(context: Context, offer: Callable[[float], object]) -> None:
+    """Look for a burnt-in bar on the slide in view, if that has no pixel size. `offer` gets its length."""
+    slide = context.slide
+    if slide is None or slide.um_per_px or slide.width * slide.height > 30e6:
+        return
+
+    def look(_: Progress) -> float | None:
+        try:
+            picture = context.session.pictures.get(slide)
+            bar = scale.burnt_in_bar(picture.read_region(picture.box).pixels)
+        except InputError:
+            return None  # the canvas says why
+        return line_length(bar) if bar else None
+
+    context.jobs.start(
+        "thumbnails",
+        look,
+        lambda pixels: pixels and context.slide == slide and offer(pixels),
+        "scale bar",
+    )

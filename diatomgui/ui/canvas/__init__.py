@@ -1,0 +1,1 @@
+"""The slide view and its layers."""

@@ -1,0 +1,200 @@
+"""What the menus do with files, images and the project as a whole."""
+
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from diatomgui.core.errors import InputError
+from diatomgui.core.imaging import files, scale
+from diatomgui.core.reports import counts
+from diatomgui.core.store import backups, model_file, project_file
+from diatomgui.core.taxonomy import names, tree
+from diatomgui.core.workspace import edits, exporting, inputs, session, tables
+from diatomgui.ui import dialogs, preferences
+from diatomgui.ui.context import Context
+from diatomgui.ui.panels.name_box import known_names
+
+INPUT_SUFFIXES = (*files.READERS, *tables.SUFFIXES, ".json")
+
+
+class FileActions:
+    def __init__(self, context: Context, parent: QWidget) -> None:
+        self._context, self._project, self._session, self._parent = (
+            context,
+            context.project,
+            context.session,
+            parent,
+        )
+
+    def add_images(self) -> None:
+        self._context.assistant.add(
+            dialogs.files_to_open(self._parent, "Images, indexes and annotations", INPUT_SUFFIXES)
+        )
+
+    def add_folder(self) -> None:
+        if folder := dialogs.folder(self._parent, "Add a folder of images"):
+            self._context.assistant.add([folder])
+
+    def add_references(self) -> None:
+        """Named folders, after showing how each name was read."""
+
+        def preview(gathered: inputs.Gathered) -> None:
+            known = known_names(self._context)
+            read = Counter(
+                v.determination for task in gathered.tasks for v in task.valves if v.determination
+            )
+            rows = [
+                (
+                    d.typed,
+                    names.with_qualifier(d.name, d.qualifier),
+                    str(images),
+                    "".join(f"Did you mean {n}?" for n in tree.near_names(d.name, known)[:1]),
+                )
+                for d, images in read.items()
+            ]
+            rows += [(Path(f.where).name, "left out", "1", f.cause) for f in gathered.failures]
+            note = "The main valve of each image is confirmed under the name of its folder."
+            dialogs.listing(
+                self._parent,
+                "Reference valves",
+                ("Folder", "Read as", "Images", ""),
+                rows,
+                lambda _: self._context.assistant.add_gathered(gathered),
+                note,
+            )
+
+        if folder := dialogs.folder(self._parent, "A folder whose sub-folders name the taxa"):
+            taxonomy = self._session.taxonomy
+            self._context.jobs.start(
+                "files", lambda _: inputs.gather([folder], True, taxonomy), preview
+            )
+
+    def relink(self) -> None:
+        def done(found: int, missing: int) -> None:
+            if found < missing:
+                raise InputError(
+                    f"{found} of {missing} missing images were found; only a file with the same content is taken"
+                )
+            self._context.said.emit(
+                f"{found} missing images were found." if missing else "No image is missing."
+            )
+
+        if folder := dialogs.folder(self._parent, "The folder that holds the images now"):
+            self._context.assistant.relink(folder, done)
+
+    def save_as(self, move: bool = True) -> None:
+        title = "Move the project to" if move else "Save a copy and go on in it"
+        if path := dialogs.file_to_save(
+            self._parent, title, self._session.path.with_suffix(""), (project_file.SUFFIX,)
+        ):
+            self._session.save_as(path, move)
+            preferences.remember(self._session.path)
+            self._context.moved.emit()
+
+    def move_to_sample(self, slides: list[int]) -> None:
+        dialogs.Form(
+            self._parent,
+            "Move to sample",
+            {"Sample": ""},
+            lambda title: self._session.do(edits.move_to_sample(self._project, slides, title)),
+            f"{len(slides)} images go to this sample, new or not.",
+        )
+
+    def set_analyst(self) -> None:
+        dialogs.Form(
+            self._parent,
+            "Analyst",
+            {"Names are given by": edits.analyst(self._project)},
+            lambda who: self._session.do(edits.setting(self._project, "analyst", who.strip())),
+        )
+
+    def import_model(self) -> None:
+        for path in dialogs.files_to_open(self._parent, "Models", (model_file.SUFFIX,))[:1]:
+            self._context.assistant.learning.retrain(path)
+
+    def export_model(self) -> None:
+        if path := dialogs.file_to_save(
+            self._parent,
+            "Export the model",
+            self._session.path.with_suffix(""),
+            (model_file.SUFFIX,),
+        ):
+            self._context.assistant.learning.export(
+                path, lambda _: self._context.said.emit(f"Wrote {path}.")
+            )
+
+    def export(self, kind: str) -> None:
+        if kind in ("workbook", "counts", "percentages"):
+            fields: dict[str, tuple[str, ...] | bool] = {
+                "Rank": counts.LEVELS,
+                "A row for each sample": False,
+            }
+            dialogs.Form(
+                self._parent,
+                "Export",
+                fields,
+                lambda level, rows: self._export(kind, level=level, samples_as_rows=rows),
+            )
+        elif kind in ("plate", "flora"):
+            chosen = list(self._context.selection)
+            if kind == "plate" and not chosen:
+                raise InputError(
+                    "select the valves for the plate first, in the gallery or on a slide"
+                )
+            dialogs.Form(
+                self._parent,
+                "Plate",
+                {"Magnification": "1500"},
+                lambda typed: self._export(
+                    kind, magnification=max(round(scale.number(typed)), 1), chosen=chosen
+                ),
+            )
+        else:
+            self._export(kind)
+
+    def _export(self, kind: str, **options: object) -> None:
+        export = exporting.EXPORTS[kind]
+        path = dialogs.file_to_save(
+            self._parent,
+            export.title,
+            self._session.path.with_name(f"{self._session.path.stem} {kind}"),
+            export.suffixes,
+        )
+        if path is None:
+            return
+        request = exporting.Request(self._project.snapshot(), **options)  # type: ignore[arg-type]
+
+        def done(notes: list[str]) -> None:
+            (self._context.noted if notes else self._context.said).emit(
+                " ".join([f"Wrote {path}.", *notes])
+            )
+
+        self._context.jobs.start(
+            "files",
+            lambda progress: exporting.export(kind, request, path, True, progress),
+            done,
+            title="Exporting",
+        )
+
+
+def choose_backup(
+    parent: QWidget, project: Path, restored: Callable[[Path], object], note: str = ""
+) -> None:
+    found = backups.listed(project)
+    if not found:
+        raise InputError(f"{note} there is no backup of this project yet".strip())
+    rows = [
+        (path.stem[:19].replace(".", ":"), path.stem[27:], f"{path.stat().st_size / 1e6:.1f} MB")
+        for path in found
+    ]
+    note += " The backup opens as a new project beside this one, which stays as it is."
+    dialogs.listing(
+        parent,
+        "Restore a backup",
+        ("Made", "Why", "Size"),
+        rows,
+        lambda row: restored(session.restore(found[row], project)),
+        note.strip(),
+    )

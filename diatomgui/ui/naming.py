@@ -1,0 +1,149 @@
+"""The answer on show for the valve in hand, and accepting it or another."""
+
+import time
+from collections import defaultdict
+
+from PySide6.QtCore import QObject, Signal
+
+from diatomgui.core.errors import InputError
+from diatomgui.core.learn.opinion import Candidate, Opinion
+from diatomgui.core.model import Record
+from diatomgui.core.taxonomy.names import Name
+from diatomgui.core.workspace import edits
+from diatomgui.ui.context import Context
+
+CANDIDATES = 5
+UNREAD_SECONDS = 0.4  # an answer younger than this may still be replaced by a newer model's
+
+
+class Naming(QObject):
+    """A newer model's different answer waits in `newer`, so that nothing changes under a key or the pointer."""
+
+    changed = Signal()
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self.context, self.project = context, context.project
+        self.opinion: Opinion | None = None
+        self.newer: Opinion | None = None
+        self.marked = ""  # the name that Enter accepts
+        self.advancing = True
+        self.pending = False  # the outline has changed and is being described again
+        self._about: tuple[int, int] | None = None
+        self._shown_at, self._moved = 0.0, False
+        context.selection_changed.connect(self._update)
+        context.edited.connect(self._update)
+        context.model_changed.connect(self._model_changed)
+
+    @property
+    def candidates(self) -> list[Candidate]:
+        return _candidates(self.opinion)
+
+    @property
+    def rungs(self) -> list[tuple[str, list[Candidate]]]:
+        """The candidates at each rank. Ranks below the species show only where they are in question."""
+        ranks = self.opinion.ranks(CANDIDATES).items() if self.opinion else ()
+        return [
+            (rank, found)
+            for rank, found in ranks
+            if rank not in ("subspecies", "variety", "form") or found[0].confidence >= 0.02
+        ]
+
+    def _update(self) -> None:
+        specimen = self.context.specimen
+        about = (specimen.id, self.project.stamp(specimen)) if specimen else None
+        if about != self._about or self.pending or not self.opinion:
+            opinion = self.context.assistant.opinion(specimen) if specimen else None
+            same_valve = bool(about and self._about and about[0] == self._about[0])
+            self._about, self.pending = about, bool(specimen and not opinion)
+            if opinion or not same_valve:
+                self._show(opinion)
+        self.changed.emit()
+
+    def _show(self, opinion: Opinion | None) -> None:
+        self.opinion, self.newer, self._shown_at, self._moved = (
+            opinion,
+            None,
+            time.monotonic(),
+            False,
+        )
+        self.marked = opinion.suggestion.name if opinion and opinion.suggestion else ""
+
+    def _model_changed(self) -> None:
+        specimen = self.context.specimen
+        opinion = self.context.assistant.opinion(specimen) if specimen else None
+        if opinion and self.opinion and _gist(opinion) == _gist(self.opinion):
+            self.opinion, self.newer = opinion, None
+        elif opinion and self.opinion and time.monotonic() - self._shown_at > UNREAD_SECONDS:
+            self.newer = opinion
+        else:
+            self._show(opinion)
+        self.changed.emit()
+
+    def show_newer(self) -> None:
+        if self.newer:
+            self._show(self.newer)
+            self.changed.emit()
+
+    def move_mark(self, step: int) -> None:
+        if best := [found[0].name for _, found in self.rungs]:
+            place = (
+                best.index(self.marked) + step
+                if self.marked in best
+                else len(best) - 1
+                if step < 0
+                else 0
+            )
+            self.marked, self._moved = best[min(max(place, 0), len(best) - 1)], True
+            self.changed.emit()
+
+    def accept(self) -> None:
+        """The marked rung; for several valves, each one's own suggestion. Names already given stay."""
+        unnamed = [i for i in self.context.selection if i not in self.project.determinations]
+        if len(self.context.selection) > 1 and not self._moved:
+            groups: dict[str, list[int]] = defaultdict(list)
+            for i in unnamed:
+                if (predicted := self.project.predictions.get(i)) and predicted.name:
+                    groups[predicted.name].append(i)
+            records: list[Record] = [
+                r
+                for name, ids in groups.items()
+                for r in edits.name(self.project, ids, Name(name)).after
+            ]
+            self.context.session.do(self.project.edit("Accept suggestions", records))
+            self.context.said.emit(f"Accepted the suggestions of {len(records)} valves.")
+        elif not unnamed and not self._moved:
+            self.context.advance(waiting=True)
+        elif self.marked:
+            self.give(Name(self.marked))
+        else:
+            raise InputError(
+                "nothing is suggested for this valve; pick a candidate with a digit, or type a name"
+            )
+
+    def pick(self, place: int) -> None:
+        if place < len(self.candidates):
+            self.give(Name(self.candidates[place].name))
+
+    def give(self, name: Name, typed: str = "") -> None:
+        chosen = self.context.selection
+        if not chosen:
+            self.context.refused.emit("select a valve first")
+        elif self.context.do(edits.name, chosen, name, typed):
+            self._moved = False
+            self.context.said.emit(
+                f"Named {name.name}" + (f" ({len(chosen)} valves)." if len(chosen) > 1 else ".")
+            )
+            if len(chosen) == 1 and self.advancing:
+                self.context.advance(waiting=True)
+
+
+def _candidates(opinion: Opinion | None) -> list[Candidate]:
+    return sorted(opinion.likeliest(CANDIDATES), key=lambda c: -c.confidence) if opinion else []
+
+
+def _gist(opinion: Opinion) -> list[str | None]:
+    return [
+        opinion.suggestion.name if opinion.suggestion else None,
+        *(c.name for c in _candidates(opinion) if c.confidence >= 0.02),
+    ]

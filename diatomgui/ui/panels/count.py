@@ -1,0 +1,280 @@
+"""The live count of a sample, and the tally for valves seen through the eyepiece."""
+
+import math
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QProgressBar, QTreeWidgetItem
+
+from diatomgui.core.errors import InputError
+from diatomgui.core.imaging import scale
+from diatomgui.core.model import Sample
+from diatomgui.core.progress import Progress
+from diatomgui.core.reports import counts
+from diatomgui.core.taxonomy import names
+from diatomgui.core.taxonomy.names import Name
+from diatomgui.core.workspace import edits, review
+from diatomgui.ui import dialogs, style, widgets
+from diatomgui.ui.canvas.view import begins_a_name
+from diatomgui.ui.context import Context
+from diatomgui.ui.panels.name_box import NameBox
+
+PREDICTED = 4  # the column
+TALLY_KEYS: dict[int, float] = {
+    Qt.Key.Key_Return: 1,
+    Qt.Key.Key_Enter: 1,
+    Qt.Key.Key_Plus: 1,
+    Qt.Key.Key_2: 2,
+    Qt.Key.Key_Slash: 0.5,
+    Qt.Key.Key_Minus: -1,
+}
+
+
+class CountPanel(widgets.Panel):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.count = counts.Count()
+        self._twins: list[tuple[int, int]] = []
+        self._rows: dict[str, QTreeWidgetItem] = {}
+        self.sample, self.level = (
+            widgets.choice((), self._start_over),
+            widgets.choice(counts.LEVELS, self._start_over),
+        )
+        self.progress, self.summary = QProgressBar(), widgets.label(rich=True)
+        self.table = widgets.table("Taxon", "Valves", "Percent", "95% interval", "Only suggested")
+        self.tally = NameBox(context, "Tally from the eyepiece: type a name, Enter")
+        self.curve = widgets.Plot(labels={"bottom": "valves counted", "left": "taxa"})
+        self.curve.setFixedHeight(150)
+        self.curve.setMouseEnabled(False, False)
+        self._line = self.curve.plot(pen=style.pen(style.SKY, 2))
+        buttons = (
+            widgets.button("Details…", self.edit_sample),
+            widgets.button("New sample…", self.new_sample),
+            widgets.button("Rules…", self.edit_rules),
+        )
+        keys = widgets.label(
+            "On a row: Enter or + adds a valve, 2 a frustule, / half a valve, "
+            "− takes one back. Double-click a number for its valves.",
+            quiet=True,
+        )
+        self.setLayout(
+            widgets.column(
+                widgets.row(self.sample, self.level, *buttons),
+                self.progress,
+                self.summary,
+                self.table,
+                self.tally,
+                keys,
+                self.curve,
+            )
+        )
+        self.setFocusProxy(self.table)
+        self.table.installEventFilter(self)
+        self.table.itemDoubleClicked.connect(self._open_row)
+        self.summary.linkActivated.connect(self._open_link)
+        self.tally.chosen.connect(lambda name, _: self._add(name, 1))
+        self.tally.left.connect(self.table.setFocus)
+        context.edited.connect(self.invalidate)
+        context.slide_changed.connect(self._follow_slide)
+
+    def _current(self) -> Sample:
+        if (sample := self.project.samples.get(self.sample.currentData())) is None:
+            raise InputError("add images or make a new sample first")
+        return sample
+
+    def _list_samples(self, chosen: int | None = None) -> None:
+        widgets.refill(self.sample, [(s.name, s.id) for s in self.project.samples.values()])
+        if chosen and chosen != self.sample.currentData():
+            self.sample.setCurrentIndex(self.sample.findData(chosen))
+            self._start_over()
+
+    def _follow_slide(self) -> None:
+        self._list_samples(self.context.slide.sample if self.context.slide else None)
+
+    def _start_over(self) -> None:
+        self.table.clear()
+        self._rows, self._twins = {}, []
+        self.invalidate()
+
+    def hideEvent(self, event: QEvent) -> None:
+        self._start_over()  # rows keep their places while they show, and are ranked again next time
+
+    def refresh(self) -> None:
+        self._list_samples()
+        sample = self.project.samples.get(self.sample.currentData())
+        if sample is None:
+            self.summary.setText("Counts appear here once there is a sample.")
+            return
+        project, taxonomy, level = (
+            self.project.snapshot(),
+            self.context.session.taxonomy,
+            self.level.currentText(),
+        )
+
+        def work(_: Progress) -> tuple[counts.Count, tuple[list[float], list[int]]]:
+            count = counts.count(project, taxonomy, sample.id, level)
+            return count, count.accumulation()
+
+        def twins_found(pairs: list[tuple[int, int]]) -> None:
+            self._twins = pairs
+            self._summarise()
+
+        self.context.jobs.start("lists", work, lambda result: self._show(sample, *result), "count")
+        self.context.jobs.start(
+            "thumbnails", lambda _: review.twins(project, sample.id), twins_found, "twins"
+        )
+
+    def _show(
+        self, sample: Sample, count: counts.Count, curve: tuple[list[float], list[int]]
+    ) -> None:
+        self.count, total = count, count.total
+        self.progress.setRange(0, min(max(sample.target, 1), 10**6))
+        self.progress.setValue(int(min(total, self.progress.maximum())))
+        self.progress.setFormat(f"{total:g} of {sample.target} valves")
+        listed = dict.fromkeys([*(name for name, _ in count.ranked()), *sorted(count.predicted)])
+        for name in self._rows.keys() - listed.keys():
+            self.table.takeTopLevelItem(self.table.indexOfTopLevelItem(self._rows.pop(name)))
+        for name in listed:
+            if name not in self._rows:
+                self._rows[name] = widgets.taxon_item(name)
+                self.table.addTopLevelItem(self._rows[name])
+            cells = ["", "", "", str(len(count.predicted.get(name, ())) or "")]
+            if valves := count.valves.get(name):
+                low, high = counts.interval(valves, total)
+                cells[:3] = (
+                    f"{valves:g}",
+                    f"{100 * valves / total:.1f}",
+                    f"{100 * low:.1f}–{100 * high:.1f}",
+                )
+            for column, cell in enumerate(cells, 1):
+                self._rows[name].setText(column, cell)
+        self._line.setData(*curve)
+        self._summarise()
+
+    def _summarise(self) -> None:
+        count, waiting = self.count, sum(map(len, self.count.predicted.values()))
+        parts = [
+            f"<a href='counted'>{count.total:g} valves, {count.richness} taxa</a>",
+            f"Shannon H′ {count.shannon:.2f}",
+        ]
+        parts += (
+            [f"<a href='suggested'>{waiting} only suggested</a> and not counted"] if waiting else []
+        )
+        parts += (
+            [f"<a href='twins'>{len(self._twins)} may be photographed twice</a>"]
+            if self._twins
+            else []
+        )
+        self.summary.setText(" · ".join(parts))
+
+    def _open_link(self, link: str) -> None:
+        groups = {
+            "counted": self.count.specimens.values(),
+            "suggested": self.count.predicted.values(),
+            "twins": self._twins,
+        }[link]
+        title = (
+            "pairs that may be one valve; mark one of each with Valve ▸ Photographed twice"
+            if link == "twins"
+            else link
+        )
+        self.context.listed.emit(title, [i for group in groups for i in group])
+
+    def _open_row(self, item: QTreeWidgetItem, column: int) -> None:
+        name, suggested = item.data(0, widgets.KEY), column == PREDICTED
+        self.context.listed.emit(
+            f"{name}, {'suggested' if suggested else 'counted'}",
+            (self.count.predicted if suggested else self.count.specimens).get(name, []),
+        )
+
+    def _add(self, name: Name, valves: float) -> None:
+        with self.context.guarded():
+            self.context.session.do(edits.tally(self.project, self._current().id, name, valves))
+            label = counts.counted_name(
+                self.context.session.taxonomy, name.name, name.qualifier, self.level.currentText()
+            )
+            if label not in self._rows:
+                self._rows[label] = widgets.taxon_item(label)
+                self.table.addTopLevelItem(self._rows[label])
+            self.table.setCurrentItem(self._rows[label])
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
+            return False
+        if begins_a_name(event):
+            self.tally.begin(event.text())
+        elif event.key() in TALLY_KEYS and (item := self.table.currentItem()):
+            with self.context.guarded():
+                self._add(names.parse(item.data(0, widgets.KEY)), TALLY_KEYS[event.key()])
+        else:
+            return False
+        return True
+
+    def new_sample(self) -> None:
+        def create(title: str) -> None:
+            sample = edits.sample_named(self.project, title)
+            self.context.session.do(self.project.edit("New sample", [sample]))
+            self._list_samples(sample.id)
+
+        dialogs.Form(self, "New sample", {"Name": ""}, create)
+
+    def edit_sample(self) -> None:
+        self._list_samples()
+        with self.context.guarded():
+            sample = self._current()
+
+            def change(
+                name: str, site: str, date: str, depth: str, analyst: str, target: str
+            ) -> None:
+                changed = Sample(
+                    sample.id,
+                    name,
+                    site,
+                    date,
+                    depth,
+                    analyst,
+                    min(math.ceil(scale.number(target)), 10**6),
+                )
+                self.context.session.do(edits.change_sample(self.project, changed))
+
+            captions = (
+                "Name",
+                "Site",
+                "Date (2027-01-31)",
+                "Depth",
+                "Analyst",
+                "Target (300, 400, 600…)",
+            )
+            dialogs.Form(
+                self, "Sample", dict(zip(captions, map(str, sample[1:]), strict=True)), change
+            )
+
+    def edit_rules(self) -> None:
+        def change(*typed: str) -> None:
+            values = [scale.number(text) if text.strip(" 0.,") else 0.0 for text in typed]
+            if max(values) > 100:
+                raise InputError("a specimen counts for at most 100 valves")
+            self.context.session.do(
+                edits.setting(
+                    self.project, counts.RULES, dict(zip(counts.Rules._fields, values, strict=True))
+                )
+            )
+
+        captions = (
+            "A frustule",
+            "A girdle view",
+            "A fragment",
+            "Each cell of a chain",
+            "A doubtful specimen, times",
+        )
+        fields = {
+            caption: f"{value:g}"
+            for caption, value in zip(captions, counts.Rules.of(self.project), strict=True)
+        }
+        dialogs.Form(
+            self,
+            "Counting rules",
+            fields,
+            change,
+            "How many valves each counts for. Every export states these rules.",
+        )

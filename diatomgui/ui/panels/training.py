@@ -1,0 +1,239 @@
+"""Training: the examples, the choice of method, the report and the history of models."""
+
+import json
+from collections import Counter
+from contextlib import suppress
+from typing import Any
+
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QSplitter,
+    QTableWidget,
+    QTableWidgetItem,
+    QTreeWidgetItem,
+    QWidget,
+)
+
+from diatomgui.core.features.describe import SETS
+from diatomgui.core.learn.model import ENSEMBLES
+from diatomgui.core.model import Edit
+from diatomgui.core.taxonomy import names
+from diatomgui.core.workspace import edits, learning, training
+from diatomgui.core.workspace.session import DERIVED
+from diatomgui.ui import style, widgets
+from diatomgui.ui.context import Context
+
+ENSEMBLE_TITLES = (
+    "PCTs, MTEC and prototypes, fused",
+    "PCT random forest",
+    "PCT bagging",
+    "PCT extra trees",
+    "MTEC with C4.5",
+    "MTEC with 5-NN",
+)
+SWITCHES = {
+    "use the starter": "Add your valves to the starter model's, from the next training on.",
+    "learn at once": "Each confirmed name changes the other suggestions within a second.",
+    "retrain automatically": f"Refit the ensembles after every {learning.RETRAIN_AFTER} names.",
+}
+MOST_IN_MATRIX = 40
+
+
+class TrainingPanel(widgets.Panel):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context, 100)
+        self._learning = context.assistant.learning
+        self._cells: dict[tuple[int, int], dict[str, Any]] = {}
+        self.ensemble = widgets.choice(
+            ENSEMBLE_TITLES, lambda: self._set("ensemble", ENSEMBLES[self.ensemble.currentIndex()])
+        )
+        self.descriptors = widgets.choice(
+            (f"{name} descriptors" for name in SETS),
+            lambda: self._set("descriptors", list(SETS)[self.descriptors.currentIndex()]),
+        )
+        self.switches = {key: QCheckBox(key.capitalize()) for key in SWITCHES}
+        for key, switch in self.switches.items():
+            switch.setToolTip(SWITCHES[key])
+            switch.clicked.connect(lambda on, key=key: self._set(key, on))
+        self.retrain = widgets.button("Retrain now", self._learning.retrain)
+        self.status = widgets.label(quiet=True)
+        self.examples = widgets.table("Taxon", "Valves", "Right")
+        self.ranks = widgets.table("Rank", "Tested", "Before", "After")
+        self.history = widgets.table("Model", "Trained" + " " * 14)
+        self.matrix = QTableWidget()
+        self.matrix.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.matrix.horizontalHeader().setDefaultSectionSize(32)
+        self.matrix.horizontalHeader().setMinimumSectionSize(24)
+        self.restore = widgets.button("Go back to the selected model", self._restore)
+        left, right, halves = QWidget(), QWidget(), QSplitter()
+        left.setLayout(
+            widgets.column("Your examples", self.examples, "History", self.history, self.restore)
+        )
+        right.setLayout(
+            widgets.column(
+                "Right on slides held out",
+                self.ranks,
+                "Named (rows) and predicted (columns)",
+                self.matrix,
+            )
+        )
+        halves.addWidget(left)
+        halves.addWidget(right)
+        self.setLayout(
+            layout := widgets.column(
+                widgets.row(self.ensemble, self.descriptors, self.retrain),
+                widgets.row(*self.switches.values(), None),
+                self.status,
+                halves,
+            )
+        )
+        layout.setStretch(3, 1)
+        self.matrix.cellClicked.connect(self._open_cell)
+        self.examples.itemDoubleClicked.connect(self._open_taxon)
+        context.edited.connect(self._edited)
+        context.model_changed.connect(self.invalidate)
+
+    def _edited(self, edit: Edit) -> None:
+        if edit.kinds() - DERIVED:
+            self.invalidate()
+
+    def _set(self, key: str, value: object) -> None:
+        self.context.do(edits.setting, key, value)
+        self.invalidate()
+
+    def _restore(self) -> None:
+        if item := self.history.currentItem():
+            with self.context.guarded():
+                self._learning.restore(item.data(0, widgets.KEY))
+                self.context.said.emit(
+                    "That model is in use again. Learning at once and automatic "
+                    "retraining are off, so that it stays so."
+                )
+
+    def _taught(self, name: str, qualifier: str) -> str:
+        return self.context.session.taxonomy.lineage(names.certain_part(name, qualifier))[-1]
+
+    def refresh(self) -> None:
+        project, active, model = (
+            self.project,
+            learning.active_training(self.project),
+            self._learning.model,
+        )
+        recipe = learning.recipe_of(project)
+        self.ensemble.setCurrentIndex(
+            ENSEMBLES.index(recipe.ensemble) if recipe.ensemble in ENSEMBLES else 0
+        )
+        self.descriptors.setCurrentIndex(0 if recipe.learned else 1)
+        for key, switch in self.switches.items():
+            switch.setChecked(bool(learning.choice(project, key)))
+        self.switches["use the starter"].setEnabled(recipe.learned)
+        self.switches["learn at once"].setEnabled(recipe.calibrated)
+        self.status.setText(
+            f"In use: model {model.id}, which knows {len(set(model.examples.lineages))} "
+            f"taxa from {len(model.examples):,} valves."
+            + ("" if model.recipe.calibrated else " Its confidences are plain votes, not calibrated.")
+            if model else "Loading the model…"
+        )  # fmt: skip
+        self.history.clear()
+        entries = [
+            (t.summary, t.at[:16].replace("T", " "), t.id)
+            for t in sorted(project.trainings.values(), reverse=True)
+        ]
+        for summary, at, number in [*entries, ("The starter model", "", None)]:
+            item = QTreeWidgetItem(
+                self.history,
+                [("● " if number == (active.id if active else None) else "") + summary, at],
+            )
+            item.setData(0, widgets.KEY, number)
+            item.setToolTip(0, style.tooltip(summary))
+        self.examples.clear()
+        self.ranks.clear()
+        self.matrix.setRowCount(0)
+        self.matrix.setColumnCount(0)
+        given = Counter(
+            (d.name, d.qualifier)
+            for d in project.determinations.values()
+            if not project.specimens[d.specimen].doubtful
+        )
+        taught = Counter[str]()
+        for (name, qualifier), valves in given.items():
+            taught[self._taught(name, qualifier)] += valves
+        rows = {
+            name: widgets.taxon_item(name, str(valves)) for name, valves in taught.most_common()
+        }
+        self.examples.addTopLevelItems(list(rows.values()))
+        if not active or not active.report:
+            QTreeWidgetItem(self.ranks, ["A report follows each training."]).setFirstColumnSpanned(
+                True
+            )
+            return
+        with suppress(
+            KeyError, TypeError, ValueError, AttributeError
+        ):  # a report from a damaged file is left out
+            self._show_report(json.loads(active.report), rows)
+
+    def _show_report(self, report: dict[str, Any], rows: dict[str, QTreeWidgetItem]) -> None:
+        for rank, result in report["ranks"].items():
+            before = report.get("before", {}).get(rank)
+            QTreeWidgetItem(
+                self.ranks,
+                [
+                    rank,
+                    str(result["valves"]),
+                    f"{before['accuracy']:.0%}" if before else "",
+                    f"{result['accuracy']:.0%}",
+                ],
+            )
+        for name in rows.keys() & report["taxa"].keys():
+            rows[name].setText(2, f"{report['taxa'][name]['accuracy']:.0%}")
+        wrong = Counter[str]()
+        for cell in report["confusions"]:
+            wrong[cell["named"]] += len(cell["keys"]) * (cell["named"] != cell["predicted"])
+        named = sorted(name for name, _ in wrong.most_common(MOST_IN_MATRIX))
+        cells = [cell for cell in report["confusions"] if cell["named"] in named]
+        predicted = named + sorted({cell["predicted"] for cell in cells} - set(named))
+        self.matrix.setRowCount(len(named))
+        self.matrix.setColumnCount(len(predicted))
+        self.matrix.setVerticalHeaderLabels([f"{i} {name}" for i, name in enumerate(named, 1)])
+        self.matrix.setHorizontalHeaderLabels(
+            [str(i + 1) if i < len(named) else name[:3] for i, name in enumerate(predicted)]
+        )
+        self._cells = {
+            (named.index(cell["named"]), predicted.index(cell["predicted"])): cell for cell in cells
+        }
+        for (row, column), cell in self._cells.items():
+            item = QTableWidgetItem(str(len(cell["keys"])))
+            share = len(cell["keys"]) / report["taxa"][cell["named"]]["valves"]
+            item.setBackground(
+                style.faded(style.SKY if row == column else style.VERMILION, 0.2 + 0.6 * share)
+            )
+            item.setToolTip(
+                style.tooltip(f"{cell['named']} taken for {cell['predicted'] or 'nothing'}")
+            )
+            self.matrix.setItem(row, column, item)
+
+    def _open_cell(self, row: int, column: int) -> None:
+        if cell := self._cells.get((row, column)):
+            keys, project = set(cell["keys"]), self.project
+            specimens = (
+                project.specimens[d.specimen]
+                for d in project.determinations.values()
+                if self._taught(d.name, d.qualifier) == cell["named"]
+            )
+            found = [
+                s.id for s in specimens if training.valve_key(project.slides[s.slide], s) in keys
+            ]
+            self.context.listed.emit(
+                f"{cell['named']} taken for {cell['predicted'] or 'nothing'}", found
+            )
+
+    def _open_taxon(self, item: QTreeWidgetItem) -> None:
+        name = item.data(0, widgets.KEY)
+        self.context.listed.emit(
+            name,
+            [
+                d.specimen
+                for d in self.project.determinations.values()
+                if self._taught(d.name, d.qualifier) == name
+            ],
+        )

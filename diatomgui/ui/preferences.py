@@ -1,0 +1,45 @@
+"""What belongs to the user and not to a project: recent files, layout, theme, objectives."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+from PySide6.QtCore import QSettings
+
+MOST_RECENT = 8
+
+
+def _settings() -> QSettings:
+    return QSettings(
+        str(platformdirs.user_config_path("diatomgui", appauthor=False) / "preferences.ini"),
+        QSettings.Format.IniFormat,
+    )
+
+
+def get(key: str, default: Any = None) -> Any:
+    return _settings().value(key, default)
+
+
+def put(key: str, value: Any) -> None:
+    _settings().setValue(key, value)
+
+
+def recent() -> list[Path]:
+    return [path for path in map(Path, json.loads(get("recent", "[]"))) if path.is_file()]
+
+
+def remember(project: Path) -> None:
+    put(
+        "recent",
+        json.dumps([str(path) for path in dict.fromkeys([project, *recent()])][:MOST_RECENT]),
+    )
+
+
+def profiles() -> dict[str, float]:
+    stored: dict[str, float] = json.loads(get("profiles", "{}"))
+    return stored
+
+
+def save_profile(name: str, um_per_px: float) -> None:
+    put("profiles", json.dumps(profiles() | {name: um_per_px}))

@@ -1,0 +1,142 @@
+"""The running program: which window shows, and what happens when something unexpected goes wrong."""
+
+import gc
+import sys
+import traceback
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from types import TracebackType
+
+import platformdirs
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from diatomgui import __version__
+from diatomgui.core import shipped
+from diatomgui.core.errors import InputError
+from diatomgui.core.store import backups, project_file
+from diatomgui.core.workspace import demo, session
+from diatomgui.ui import dialogs, file_actions, preferences, style
+from diatomgui.ui.welcome import Welcome
+from diatomgui.ui.window import Window
+
+
+class Shell:
+    def __init__(self) -> None:
+        sys.setswitchinterval(
+            0.0005
+        )  # background jobs hand the interpreter back to the window sooner
+        QApplication.setStyle("Fusion")
+        QApplication.setWindowIcon(QIcon(str(shipped.RESOURCES / "icon.png")))
+        self.theme = "light" if preferences.get("theme") == "light" else "dark"
+        style.apply_theme(self.theme)
+        self._window: Window | Welcome | None = None
+
+    @property
+    def window(self) -> Window | Welcome:
+        """The one that shows: the first screen until a project is open."""
+        if self._window is None:
+            self._window = Welcome(self)
+            self._window.show()
+        return self._window
+
+    def toggle_theme(self) -> None:
+        self.theme = "light" if self.theme == "dark" else "dark"
+        preferences.put("theme", self.theme)
+        style.apply_theme(self.theme)
+
+    def open(self, paths: Sequence[Path]) -> None:
+        """Open the project among the paths, and add the rest to the open project or to a new one."""
+        project = next((path for path in paths if path.suffix.lower() == project_file.SUFFIX), None)
+        others = [path for path in paths if path != project]
+        try:
+            if project:
+                self._switch(project)
+            elif others and not isinstance(self._window, Window):
+                first = others[0].resolve()
+                self._switch(
+                    session.unused_path(
+                        (first if first.is_dir() else first.parent).name or "Project"
+                    ),
+                    create=True,
+                )
+        except (InputError, OSError) as error:
+            if project and backups.listed(project):
+                self.window.banner.tell(
+                    str(error),
+                    "Restore a backup…",
+                    lambda: file_actions.choose_backup(
+                        self.window, project, lambda path: self.open([path])
+                    ),
+                )
+            else:
+                self.window.banner.tell(str(error))
+            return
+        if isinstance(window := self.window, Window) and others:
+            window.context.assistant.add(others)
+
+    def choose_folder(self) -> None:
+        if folder := dialogs.folder(self.window, "A folder of images"):
+            self.open([folder])
+
+    def choose_project(self) -> None:
+        self.open(dialogs.files_to_open(self.window, "Projects", (project_file.SUFFIX,))[:1])
+
+    def choose_new(self) -> None:
+        if path := dialogs.file_to_save(
+            self.window,
+            "New project",
+            session.unused_path("Project").with_suffix(""),
+            (project_file.SUFFIX,),
+        ):
+            if path.exists():
+                raise InputError(f"{path.name} exists; a new project never replaces one")
+            self._switch(path, create=True)
+
+    def open_demo(self) -> None:
+        folder = platformdirs.user_data_path("diatomgui", appauthor=False) / "demo"
+        context = self._switch(session.unused_path("Synthetic demo", folder), create=True).context
+        context.noted.emit(
+            "These slides are synthetic. Press Enter to accept a suggestion, or type a name; F1 lists the keys"
+        )
+        context.jobs.start(
+            "files",
+            lambda _: demo.generate(folder / "slides"),
+            context.assistant.add_gathered,
+            title="Generating slides",
+        )
+
+    def _switch(self, path: Path, create: bool = False) -> Window:
+        old = self._window
+        if (
+            isinstance(old, Window)
+            and old.isVisible()
+            and path.resolve() == old.context.session.path.resolve()
+        ):
+            return old
+        opened = session.Session(path, create)
+        self._window = window = Window(self, opened)
+        preferences.remember(opened.path)
+        window.show()
+        if old:
+            old.close()
+            old.deleteLater()
+        gc.unfreeze()
+        gc.freeze()  # a collection that walked every record of a large project would stall the window
+        return window
+
+    def unexpected(
+        self, kind: type[BaseException], error: BaseException, trace: TracebackType | None
+    ) -> None:
+        log = platformdirs.user_log_path("diatomgui", appauthor=False) / "errors.log"
+        with suppress(OSError):
+            log.parent.mkdir(parents=True, exist_ok=True)
+            with log.open("a", encoding="utf-8") as file:
+                print(f"\n{datetime.now():%Y-%m-%d %H:%M:%S} diatomgui {__version__}", file=file)
+                traceback.print_exception(kind, error, trace, file=file)
+        self.window.banner.tell(
+            f"Something went wrong ({kind.__name__}: {error}). "
+            f"Your work is saved and you can go on. The details are in {log}"
+        )

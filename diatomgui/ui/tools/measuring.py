@@ -1,0 +1,94 @@
+"""Tools that measure along a line."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QPainter
+
+from diatomgui.core.errors import InputError
+from diatomgui.core.features import striae
+from diatomgui.core.model import Specimen
+from diatomgui.core.model.records import Line
+from diatomgui.core.progress import Progress
+from diatomgui.core.workspace import edits
+from diatomgui.ui import calibration, style
+from diatomgui.ui.canvas import marks
+from diatomgui.ui.tools.base import Tool
+
+if TYPE_CHECKING:
+    from diatomgui.ui.canvas.view import Canvas
+
+
+class Ruler(Tool):
+    hint = "Drag to measure a distance."
+    shape = "line"
+    ends: np.ndarray | None = None
+
+    def finish(self, stroke: np.ndarray) -> None:
+        self.ends = None if self.is_click(stroke) else stroke[[0, -1]]
+
+    def cancel(self) -> bool:
+        self.ends = None
+        return super().cancel()
+
+    def reading(self) -> str:
+        ends = np.array([self.points[0], self.points[-1]]) if self.points else self.ends
+        if ends is None:
+            return ""
+        pixels, scale = float(np.hypot(*(ends[1] - ends[0]))), self.slide.um_per_px
+        return f"{pixels * scale:.2f} µm" if scale else f"{pixels:.1f} px (pixel size unknown)"
+
+    def paint(self, painter: QPainter) -> None:
+        ends = np.array([self.points[0], self.points[-1]]) if self.points else self.ends
+        if ends is not None:
+            dots = self.canvas.to_screen(ends)
+            painter.setPen(style.pen(style.YELLOW, 2))
+            painter.drawPolyline(style.polygon(dots))
+            marks.caption(painter, QPointF(*(dots[1] + 10)), self.reading())
+
+
+class Calibrate(Ruler):
+    hint = "Drag along a scale bar or a stage micrometer."
+
+    def finish(self, stroke: np.ndarray) -> None:
+        if not self.is_click(stroke):
+            calibration.from_line(
+                self.canvas, self.context, float(np.hypot(*(stroke[-1] - stroke[0])))
+            )
+
+
+class Count(Tool):
+    """Counts the periods that a line crosses."""
+
+    shape = "line"
+
+    def __init__(self, canvas: "Canvas", kind: str) -> None:
+        super().__init__(canvas)
+        self.kind, self.hint = kind, f"Drag along a row of {kind} to count them."
+
+    def finish(self, stroke: np.ndarray) -> None:
+        if not self.is_click(stroke):
+            self.count(
+                self.canvas.outlines.at(stroke[[0, -1]].mean(0)) or self.target(stroke),
+                stroke[[0, -1]],
+            )
+
+    def count(self, specimen: Specimen, ends: np.ndarray) -> None:
+        slide, plane = self.slide, self.canvas.plane
+
+        def work(_: Progress) -> tuple[Line, float]:
+            window = self.context.session.pictures.get(slide).around(ends, 0.1, plane)
+            counted = striae.along_line(window.pixels, *window.to_window(ends), kind=self.kind)
+            if counted is None:
+                raise InputError(
+                    f"the {self.kind} along that line are not resolved; type their number with Valve ▸ Measurements"
+                )
+            x0, y0, x1, y1 = window.to_image(np.reshape(counted[0], (2, 2))).ravel()
+            return (x0, y0, x1, y1), counted[1]
+
+        def store(counted: tuple[Line, float]) -> None:
+            if specimen.id in self.project.specimens:
+                self.context.do(edits.place_line, specimen.id, self.kind, *counted)
+
+        self.context.jobs.start("hand", work, store)

@@ -1,0 +1,132 @@
+"""Tools that make or change outlines."""
+
+import numpy as np
+from PySide6.QtGui import QPainter
+
+from diatomgui.core.contours import editing, geometry, prompts
+from diatomgui.core.contours.upright import Frame
+from diatomgui.core.workspace import edits
+from diatomgui.ui import style
+from diatomgui.ui.tools.base import Tool
+
+
+class Find(Tool):
+    hint = "Click a valve, or drag a box round it, to outline it."
+    shape = "box"
+
+    def finish(self, stroke: np.ndarray) -> None:
+        scale, plane = self.slide.um_per_px, self.plane
+        if self.is_click(stroke):
+            self.outline_by(lambda picture: prompts.from_click(picture, stroke[0], scale, plane))
+        else:
+            self.outline_by(lambda picture: prompts.from_box(picture, stroke[0], stroke[-1], plane))
+
+
+class Draw(Tool):
+    hint = "Drag round a valve, or click its corners and double-click the last."
+    corners: tuple[np.ndarray, ...] = ()
+
+    def finish(self, stroke: np.ndarray) -> None:
+        if not self.is_click(stroke) and not self.corners:
+            self._close(geometry.smooth(editing.pliable(editing.tidied(stroke)), 1))
+        elif len(self.corners) > 2 and self.is_click(np.array([self.corners[0], stroke[-1]])):
+            self._close(np.array(self.corners))
+        else:
+            self.corners += (stroke[-1],)
+
+    def double_click(self, point: np.ndarray) -> None:
+        if self.corners:
+            self._close(np.array([*self.corners, point]))
+
+    def _close(self, outline: np.ndarray) -> None:
+        self.corners = ()
+        self.add(self.slide.id, editing.tidied(outline), self.plane or 0)
+
+    def cancel(self) -> bool:
+        active, self.corners = bool(self.corners), ()
+        return super().cancel() or active
+
+    def paint(self, painter: QPainter) -> None:
+        super().paint(painter)
+        if self.corners:
+            corners = style.polygon(self.canvas.to_screen(np.array(self.corners)))
+            painter.setPen(style.pen(style.YELLOW, 2))
+            painter.drawPolyline(corners)
+            painter.setPen(style.pen(style.YELLOW, 6))
+            painter.drawPoints(corners)
+
+
+class Redraw(Tool):
+    hint = "Draw along the true margin, from the outline back to the outline. A closed loop is a new outline."
+
+    def finish(self, stroke: np.ndarray) -> None:
+        if self.is_click(stroke):
+            return
+        if np.hypot(*(stroke[0] - stroke[-1])) < 0.12 * geometry.arc_lengths(stroke)[-2]:
+            loop = geometry.smooth(editing.pliable(editing.tidied(stroke)), 1)
+            old = next(
+                (
+                    s
+                    for s in self.project.on_slide(self.slide.id)
+                    if geometry.overlap(s.outline, loop)[0] > 0.5
+                ),
+                None,
+            )
+            if old:
+                self.context.do(edits.reshape, old.id, loop)
+            else:
+                self.add(self.slide.id, loop, self.plane or 0)
+            return
+        specimen = self.target(stroke)
+        self.context.do(
+            edits.reshape, specimen.id, editing.redrawn(specimen.outline, stroke), "Redraw margin"
+        )
+        self.context.select([specimen.id])
+
+
+class Split(Tool):
+    hint = "Draw right across an outline to split it."
+
+    def finish(self, stroke: np.ndarray) -> None:
+        if not self.is_click(stroke):
+            self.context.do(edits.split, self.target(stroke).id, stroke)
+
+
+class Mirror(Tool):
+    hint = "Click the good half of a valve, or first drag along its axis. That half is mirrored over the other."
+    shape = "line"
+    axis: np.ndarray | None = None
+
+    def finish(self, stroke: np.ndarray) -> None:
+        if not self.is_click(stroke):
+            self.axis = stroke[[0, -1]]
+            return
+        specimen = self.canvas.outlines.at(stroke[0]) or self.target(stroke)
+        axis, self.axis = self.axis, None
+        if axis is None:  # from pole to pole
+            outline = specimen.outline
+            heights = Frame.around(outline).to_local(outline)[:, 1]
+            axis = outline[[heights.argmin(), heights.argmax()]]
+        whole = editing.mirrored(specimen.outline, axis[0], axis[1], stroke[0])
+        self.context.do(edits.reshape, specimen.id, whole, "Mirror half", mirrored=True)
+
+    def cancel(self) -> bool:
+        active, self.axis = self.axis is not None, None
+        return super().cancel() or active
+
+    def paint(self, painter: QPainter) -> None:
+        super().paint(painter)
+        if self.axis is not None:
+            painter.setPen(style.pen(style.YELLOW, 2, dashed=True))
+            painter.drawPolyline(style.polygon(self.canvas.to_screen(self.axis)))
+
+
+class Region(Tool):
+    hint = "Drag a box round the part of the slide in which to find valves."
+    shape = "box"
+
+    def finish(self, stroke: np.ndarray) -> None:
+        ends = np.clip(stroke[[0, -1]], 0, [self.slide.width, self.slide.height])
+        left, top, right, bottom = map(int, np.r_[ends.min(0), ends.max(0)])
+        if right > left and bottom > top and not self.is_click(stroke):
+            self.context.assistant.extract([self.slide.id], region=(left, top, right, bottom))

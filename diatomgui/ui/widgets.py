@@ -1,0 +1,151 @@
+"""Small widgets that several panels use."""
+
+from collections.abc import Callable, Iterable, Sequence
+from html import escape
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtGui import QPalette, QShowEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QHBoxLayout,
+    QHeaderView,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)  # fmt: skip
+
+from diatomgui.core.taxonomy import names
+from diatomgui.ui.context import Context
+
+KEY = Qt.ItemDataRole.UserRole
+
+
+def label(text: str = "", quiet: bool = False, rich: bool = False) -> QLabel:
+    """Plain unless asked, so that users' text is never read as markup."""
+    result = QLabel()
+    result.setTextFormat(Qt.TextFormat.RichText if rich else Qt.TextFormat.PlainText)
+    result.setText(text)
+    result.setWordWrap(True)
+    if quiet:
+        result.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+    return result
+
+
+def button(text: str, action: Callable[[], object], tip: str = "") -> QPushButton:
+    """It leaves the keyboard where it is."""
+    result = QPushButton(text)
+    result.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    result.setToolTip(escape(tip))
+    result.clicked.connect(lambda: action())
+    return result
+
+
+def choice(options: Iterable[str], chosen: Callable[[], object]) -> QComboBox:
+    result = QComboBox()
+    result.addItems(list(options))
+    result.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    result.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    result.setMinimumContentsLength(9)
+    result.activated.connect(lambda _: chosen())
+    return result
+
+
+def refill(box: QComboBox, options: Iterable[tuple[str, object]]) -> None:
+    """Other options, with the same one chosen."""
+    kept, options = box.currentData(), list(options)
+    if options != [(box.itemText(i), box.itemData(i)) for i in range(box.count())]:
+        box.clear()
+        for text, value in options:
+            box.addItem(text, value)
+        box.setCurrentIndex(max(box.findData(kept), 0))
+
+
+def _filled(layout: QBoxLayout, parts: Sequence[QWidget | QLayout | str | None]) -> QBoxLayout:
+    for part in parts:
+        if part is None:
+            layout.addStretch()
+        elif isinstance(part, QLayout):
+            layout.addLayout(part)
+        else:
+            layout.addWidget(QLabel(part) if isinstance(part, str) else part)
+    return layout
+
+
+def row(*parts: QWidget | QLayout | str | None) -> QBoxLayout:
+    """`None` is stretching room; a string is a fixed caption."""
+    return _filled(QHBoxLayout(), parts)
+
+
+def column(*parts: QWidget | QLayout | str | None) -> QBoxLayout:
+    return _filled(QVBoxLayout(), parts)
+
+
+def table(*headings: str) -> QTreeWidget:
+    result = QTreeWidget()
+    result.setHeaderLabels(list(headings))
+    result.setRootIsDecorated(False)
+    result.setUniformRowHeights(True)
+    result.header().setStretchLastSection(False)
+    result.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+    for place, heading in enumerate(headings[1:], 1):
+        result.setColumnWidth(place, result.fontMetrics().horizontalAdvance(heading) + 24)
+    return result
+
+
+def taxon_item(name: str, *cells: str) -> QTreeWidgetItem:
+    item = QTreeWidgetItem([name, *cells])
+    item.setData(0, KEY, name)
+    font = item.font(0)
+    font.setItalic(names.styled(name)[0][1])
+    item.setFont(0, font)
+    return item
+
+
+class Plot(pg.PlotWidget):
+    """A plot in the theme's colours."""
+
+    def __init__(self, **options: object) -> None:
+        super().__init__(background=None, enableMenu=False, **options)
+        self._recolour()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and self.__dict__.get("plotItem"):
+            self._recolour()
+
+    def _recolour(self) -> None:
+        for side in ("left", "bottom"):
+            self.getAxis(side).setTextPen(self.palette().text().color())
+            self.getAxis(side).enableAutoSIPrefix(False)
+
+
+class Panel(QWidget):
+    """A view of the project that redraws soon after a change, and only while it shows."""
+
+    def __init__(self, context: Context, delay_ms: int = 0) -> None:
+        super().__init__()
+        self.context, self.project, self._stale = context, context.project, True
+        self._timer = QTimer(self, singleShot=True, interval=delay_ms)
+        self._timer.timeout.connect(self._catch_up)
+
+    def invalidate(self) -> None:
+        self._stale = True
+        if self.isVisible() and not self._timer.isActive():
+            self._timer.start()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        if self._stale and self.isVisible():
+            self._stale = False
+            self.refresh()
+
+    def refresh(self) -> None:
+        raise NotImplementedError

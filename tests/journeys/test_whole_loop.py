@@ -1,0 +1,171 @@
+import sys
+import threading
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
+
+from diatomgui.core.model import Description, Prediction
+from diatomgui.core.workspace import training
+from diatomgui.core.workspace.session import Session
+from tests.helpers import contents
+
+
+@pytest.fixture
+def gate(monkeypatch):
+    """Holds a training in its thread until it is opened."""
+    opened, fit = threading.Event(), training.fit
+
+    def held(recipe, examples, taxonomy, progress):
+        while not opened.wait(0.01):
+            progress(0, 1)
+        return fit(recipe, examples, taxonomy, progress)
+
+    monkeypatch.setattr(training, "fit", held)
+    return opened
+
+
+def test_from_a_folder_to_a_retrained_model_and_back_after_closing(
+    user, slides, valves, home, gate
+):
+    user.will_pick(next(iter(slides)).parent)
+    user.push("Open a folder of images…")
+    user.settle()
+    project, path = user.project, user.context.session.path
+    assert path.is_relative_to(home / "documents") and str(path) in user.window.windowTitle()
+    assert len(project.specimens) == 15 and "unknown" in user.window.status.scale.text()
+    user.press("Alt+5")
+    user.qtbot.mouseClick(user.window.training.switches["learn at once"], Qt.MouseButton.LeftButton)
+    user.press("Alt+1")
+
+    first = user.specimen_at(valves["Nitzschia"])
+    margin = first.outline[np.argmin(np.hypot(*(first.outline - first.outline.mean(0)).T))]
+    user.drag(margin, margin + 0.4 * (margin - first.outline.mean(0)))
+    assert project.specimens[first.id].points != first.points
+    user.type("Novagenus primus")
+    user.press("Return")
+    user.settle()
+    relative = next(
+        s
+        for s in project.on_slide(max(project.slides))
+        if user.context.session.project.descriptions[s.id].features[-52] > 1.9
+    )
+    assert not project.predictions[relative.id].best.startswith("Novagenus")
+
+    old_model = user.context.assistant.learning.model
+    user.press("Ctrl+R")
+    user.click(valves["Cyclotella"].outline.mean(0))
+    user.type("Cyclotella")
+    user.press("Return")
+    user.qtbot.waitUntil(user.window.status.progress.isVisible)
+    assert len(project.determinations) == 2 and user.context.assistant.learning.model is old_model
+    gate.set()
+    user.settle()
+    assert project.predictions[relative.id].best == "Novagenus primus"
+
+    user.press("Ctrl+Z")
+    user.settle()
+    assert [d.name for d in project.determinations.values()] == ["Novagenus primus"]
+    before, model = contents(project), user.context.assistant.learning.model
+    user.window.close()
+    user.open(path)
+    assert user.project is not project and user.context.assistant.learning.model.id == model.id
+    assert contents(user.project, Prediction, Description).items() <= before.items()
+    assert user.project.predictions[relative.id].best == "Novagenus primus"
+
+
+def test_training_can_be_cancelled(working, gate):
+    working.press("Ctrl+R")
+    working.qtbot.waitUntil(working.window.status.cancel.isVisible)
+    working.push("Cancel")
+    working.settle()
+    assert not working.project.trainings
+
+
+def test_closing_during_jobs_is_clean(working, gate):
+    working.press("Ctrl+R")
+    working.menu("Find valves again in the selected images")
+    working.window.close()
+    assert not [t for t in threading.enumerate() if t.name.startswith(("train", "extract"))]
+    again = Session(working.context.session.path)
+    assert not again.read_only and len(again.project.determinations) == 5
+    again.close()
+
+
+def test_the_demo_is_marked_as_synthetic_and_ready_to_confirm(user):
+    user.push("Try the demo")
+    user.settle()
+    assert "synthetic" in user.window.banner.text.text() and len(user.project.specimens) == 36
+    user.press("Return")
+    assert len(user.project.determinations) == 7
+
+
+def test_dropped_files_are_added_and_a_bad_one_is_named(working, tmp_path):
+    (tmp_path / "<b>empty.png").touch()
+    dropped = QMimeData()
+    dropped.setUrls([QUrl.fromLocalFile(tmp_path / "<b>empty.png")])
+    working.window.dropEvent(
+        QDropEvent(
+            QPointF(),
+            Qt.DropAction.CopyAction,
+            dropped,
+            Qt.MouseButton.LeftButton,
+            Qt.KeyboardModifier.NoModifier,
+        )
+    )
+    working.settle()
+    text = working.window.banner.text
+    assert (
+        "<b>empty.png: the file is empty" in text.text()
+        and text.textFormat() == Qt.TextFormat.PlainText
+    )
+
+
+def test_a_failed_save_is_told_and_a_copy_carries_on(working, tmp_path):
+    working.context.session.path.unlink()
+    working.press("Return")
+    assert (
+        "Not saved" in working.window.banner.text.text()
+        and len(working.project.determinations) == 5
+    )
+    working.will_pick(tmp_path / "rescued.diatom")
+    working.push("Save a copy…")
+    working.press("Return")
+    assert (
+        "rescued.diatom" in working.window.windowTitle()
+        and len(working.project.determinations) == 6
+    )
+
+
+@pytest.mark.qt_no_exception_capture
+def test_an_unexpected_error_is_shown_and_logged_and_work_goes_on(working, monkeypatch, home):
+    monkeypatch.setattr(sys, "excepthook", working.shell.unexpected)
+    working.context.jobs.start("files", lambda _: 1 / 0)
+    working.settle()
+    assert (
+        "ZeroDivisionError" in working.window.banner.text.text()
+        and "Traceback" in (home / "log/errors.log").read_text()
+    )
+    working.press("Return")
+    assert len(working.project.determinations) == 6
+
+
+def test_docks_theme_and_recent_projects_are_remembered(working):
+    path = working.context.session.path
+    working.menu("Display")
+    working.menu("Dark theme")
+    working.window.close()
+    working.shell = type(working.shell)()
+    working.push(path.stem)
+    assert working.shell.theme == "light" and not working.window.docks["Display"].isVisible()
+
+
+def test_every_page_fits_a_small_laptop_and_no_key_has_two_meanings(working):
+    keys = [key for command in working.window.commands for key in command.keys]
+    assert len(keys) == len(set(keys))
+    for page in range(1, 7):
+        working.press(f"Alt+{page}")
+        working.settle()
+        size = working.window.minimumSizeHint()
+        assert size.width() <= 1366 and size.height() <= 700

@@ -1,0 +1,266 @@
+import csv
+import json
+import shutil
+import subprocess
+import sys
+from contextlib import closing
+
+import numpy as np
+import openpyxl
+import pytest
+from PIL import Image
+
+from diatomgui import cli
+from diatomgui.core.contours.extraction import EXTRACTORS
+from diatomgui.core.features.describe import SETS
+from diatomgui.core.imaging import synthetic
+from diatomgui.core.learn.model import ENSEMBLES
+from diatomgui.core.workspace import exporting
+from diatomgui.core.workspace.session import Session
+from tests.helpers import best_overlap
+
+
+def run(*arguments):
+    return cli.main([str(argument) for argument in arguments])
+
+
+@pytest.fixture(scope="module")
+def references(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("references")
+    for form in ("naviculoid", "cymbelloid", "centric"):
+        (taxon := folder / f"{synthetic.FORMS[form].taxon} ficta").mkdir()
+        for seed in range(4):
+            Image.fromarray(synthetic.slide(100 + seed, [form])[0]).save(taxon / f"{seed}.png")
+    return folder
+
+
+def test_the_choices_on_the_command_line_are_those_of_the_core():
+    assert (cli.ENSEMBLES, cli.METHODS, cli.METHODS, list(cli.EXPORTS)) == (
+        ENSEMBLES,
+        EXTRACTORS,
+        tuple(SETS),
+        list(exporting.EXPORTS),
+    )
+
+
+def test_identify_writes_the_documented_result_and_goes_on_past_a_bad_file(
+    slides, tmp_path, capsys
+):
+    path, valves = next(iter(slides.items()))
+    (tmp_path / "bad.tif").write_bytes(b"II*\0broken")
+    outputs = [
+        part for kind in ("json", "csv", "xlsx") for part in (f"--{kind}", tmp_path / f"r.{kind}")
+    ]
+    assert run("identify", tmp_path / "bad.tif", path, "--um-per-px", "0,1", *outputs) == 1
+    printed = capsys.readouterr()
+    bad, good = json.loads((tmp_path / "r.json").read_text())["images"]
+    assert (
+        bad["error"] in printed.err
+        and "bad.tif" in printed.err
+        and bad["specimens"] == []
+        and printed.out.count("field 0") == 5
+    )
+    assert [good[key] for key in ("width", "height", "planes", "um_per_px", "error")] == [
+        1560,
+        1040,
+        1,
+        0.1,
+        None,
+    ]
+    for valve in valves:
+        found = max(
+            good["specimens"],
+            key=lambda s, valve=valve: best_overlap(valve.outline, [s["outline"]]),
+        )
+        assert found["whole"] and found["length_um"] == pytest.approx(valve.length_um, rel=0.04)
+        assert all(
+            len(found["ranks"][rank]) >= 5 for rank in ("order", "family", "genus", "species")
+        )
+        assert (
+            found["ranks"]["species"][0]["confidence"] <= found["ranks"]["genus"][0]["confidence"]
+        )
+    sheet = openpyxl.load_workbook(tmp_path / "r.xlsx").active
+    assert sheet.max_row == len((tmp_path / "r.csv").read_text(encoding="utf-8").splitlines()) == 7
+    assert sheet["E3"].value == good["specimens"][0]["length_um"]
+
+
+def test_an_unknown_pixel_size_gives_no_micrometres_and_the_index_wins(slides, tmp_path):
+    path, valves = next(iter(slides.items()))
+    with (tmp_path / "i.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(
+            [("file", "um_per_px", "outline"), (path, 0.2, valves[0].outline.tolist())]
+        )
+    assert (
+        run("identify", path, "--json", tmp_path / "a.json")
+        == run("identify", tmp_path / "i.csv", "--um-per-px", 0.1, "--json", tmp_path / "b.json")
+        == 0
+    )
+    unknown, indexed = (
+        json.loads((tmp_path / name).read_text())["images"][0] for name in ("a.json", "b.json")
+    )
+    assert {
+        s[key] for s in unknown["specimens"] for key in ("length_um", "width_um", "striae_in_10um")
+    } == {None}
+    assert [s["length_um"] for s in indexed["specimens"]] == [
+        pytest.approx(2 * valves[0].length_um, abs=0.01)
+    ]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [[], ["--descriptors", "published", "--ensemble", "extra_trees"], ["--ensemble", "mtec_knn"]],
+)
+def test_a_trained_model_names_new_valves(references, slides, tmp_path, options):
+    path, valves = next(iter(slides.items()))
+    assert run("train", references, "--out", tmp_path / "m", "--um-per-px", 0.1, *options) == 0
+    assert (
+        run(
+            "identify",
+            path,
+            "--model",
+            tmp_path / "m",
+            "--um-per-px",
+            0.1,
+            "--json",
+            tmp_path / "r.json",
+        )
+        == 0
+    )
+    specimens = json.loads((tmp_path / "r.json").read_text())["images"][0]["specimens"]
+    for valve in valves[:2] + valves[4:]:
+        found = max(
+            specimens, key=lambda s, valve=valve: best_overlap(valve.outline, [s["outline"]])
+        )
+        assert found["ranks"]["species"][0]["name"] == f"{valve.form.taxon} ficta"
+
+
+def test_evaluate_reports_ranks_taxa_and_the_papers_table(references, tmp_path, capsys):
+    assert (
+        run(
+            "evaluate",
+            references,
+            "--folds",
+            4,
+            "--paper-table",
+            "--um-per-px",
+            0.1,
+            "--json",
+            tmp_path / "e.json",
+        )
+        == 0
+    )
+    report = json.loads((tmp_path / "e.json").read_text())
+    assert report["ranks"]["species"] == {"valves": 12, "accuracy": 1} and len(report["taxa"]) == 3
+    assert list(report["published"]) == ["geometry and shape", "Fourier", "SIFT", "all"]
+    assert (
+        report["published"]["all"]["bagging"] > 0.8 and "Cymbella ficta" in capsys.readouterr().out
+    )
+
+
+def test_import_extends_a_project_once_and_export_and_train_read_it(slides, references, tmp_path):
+    shutil.copytree(references / "Navicula ficta", tmp_path / "images")
+    (tmp_path / "i.csv").write_text(
+        "file;taxon;sample\nimages/0.png;Navicula cf. ficta;Lake\nimages/1.png;Navicula ficta;Lake\n"
+    )
+    project, before = tmp_path / "p.diatom", sorted((tmp_path / "images").iterdir())
+    assert run("import", project, tmp_path / "i.csv", "--um-per-px", 0.1) == 0
+    assert run("import", project, tmp_path / "i.csv", next(iter(slides)), "--um-per-px", 0.1) == 0
+    with closing(Session(project)) as session:
+        assert (
+            len(session.project.slides),
+            len(session.project.specimens),
+            len(session.project.predictions),
+        ) == (3, 7, 7)
+    assert (
+        run(
+            "export",
+            project,
+            "--counts",
+            tmp_path / "c.csv",
+            "--plate",
+            tmp_path / "p.pdf",
+            "--rank",
+            "genus",
+        )
+        == 0
+    )
+    assert "Navicula,2,0" in (tmp_path / "c.csv").read_text(encoding="utf-8")
+    assert sorted((tmp_path / "images").iterdir()) == before
+    shutil.rmtree(tmp_path / "images")
+    assert run("train", project, "--out", tmp_path / "m") == 0
+    with pytest.raises(SystemExit, match="2"):
+        run("export", project, "--counts", tmp_path / "c.csv")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["identify"],
+        ["identfy", "a.png"],
+        ["identify", "a.png", "--um-per-px", "-1"],
+        ["train", "a"],
+        ["import", "a.png", "b.png"],
+        ["export", "a.diatom"],
+        ["evaluate", "a", "--folds", "1"],
+    ],
+)
+def test_wrong_usage_exits_with_2(arguments):
+    with pytest.raises(SystemExit, match="2"):
+        run(*arguments)
+
+
+def test_an_input_is_never_overwritten(tmp_path):
+    (tmp_path / "i.csv").write_text("file\na.png\n")
+    with pytest.raises(SystemExit, match="2"):
+        run("identify", tmp_path / "i.csv", "--csv", tmp_path / "i.csv")
+    assert (tmp_path / "i.csv").read_text() == "file\na.png\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can be without a display")
+def test_without_a_display_the_demo_says_so_and_prints_its_identifications(monkeypatch, capsys):
+    for name in ("QT_QPA_PLATFORM", "DISPLAY", "WAYLAND_DISPLAY"):
+        monkeypatch.delenv(name, raising=False)
+    assert run("--demo") == 0
+    printed = capsys.readouterr()
+    assert "no display" in printed.err and printed.out.count("synthetic slide ") >= 36
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux needs these libraries")
+def test_a_missing_qt_library_gives_the_install_command(monkeypatch, capsys):
+    def missing(_):
+        raise OSError("libxcb-cursor.so.0: cannot open shared object file")
+
+    monkeypatch.setenv("QT_QPA_PLATFORM", "xcb")
+    monkeypatch.setenv("DISPLAY", ":0")
+    monkeypatch.setattr("ctypes.CDLL", missing)
+    assert run() == 1 and "apt-get install" in capsys.readouterr().err
+
+
+def test_the_commands_never_load_qt_and_help_loads_nothing_heavy():
+    script = (
+        "import sys, diatomgui.cli; print('numpy' in sys.modules); "
+        "import diatomgui.commands; print('PySide6' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == [
+        "False",
+        "False",
+    ]
+
+
+def test_real_fields_score_above_the_floor(data, tmp_path):
+    assert run("identify", data / "fields/validation.csv", "--json", tmp_path / "r.json") == 0
+    scorer = [
+        sys.executable,
+        data.parent / "tools/score.py",
+        "fields",
+        data / "fields/labels.json",
+        tmp_path / "r.json",
+    ]
+    figures = json.loads(subprocess.check_output(scorer))
+    assert np.all(
+        [
+            figures[key] >= floor
+            for key, floor in {"f1": 0.86, "named_good": 0.9, "genus_top1": 0.68}.items()
+        ]
+    ), figures
+    assert figures["species_above_genus"] == 0 and figures["width_error"] < 0.045
