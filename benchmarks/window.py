@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -171,10 +172,12 @@ def start(title: str, project: Path, **environment: str) -> None:
 def main(folder: Path) -> None:
     os.environ.update(XDG_DATA_HOME=str(folder), XDG_CONFIG_HOME=str(folder))
     images = [field.path for field in data.fields(common.data_folder(), "validation")]
-    usual, large = (
-        projects.large(folder / f"{n}.diatom", images, n, valves)
-        for n, valves in ((250, 5), (5000, 10))
-    )
+    with ProcessPoolExecutor(1) as elsewhere:  # so that making them does not count towards memory
+        made = [
+            elsewhere.submit(projects.large, folder / f"{n}.diatom", images, n, valves)
+            for n, valves in ((250, 5), (5000, 10))
+        ]
+    usual, large = (future.result() for future in made)
     start("the very first start, to the first slide", usual, NUMBA_CACHE_DIR=str(folder / "empty"))
     start("start, to the first slide", usual)
     start("start with 50,000 valves, to the first slide", large)
@@ -238,7 +241,7 @@ def main(folder: Path) -> None:
     timed(
         "count view, after a tally", tally, lambda: window.count.count.total == wanted[0], 10, 0.1
     )
-    print(f"  peak memory, with the making of the projects: {common.peak_mb():.0f} MB")
+    print(f"  peak memory: {common.peak_mb():.0f} MB")
     window.close()
     application.quit()
 

@@ -115,7 +115,10 @@ def _printed(images: Iterable[dict[str, Any]], failures: list[Failure]) -> Itera
 
 def _identify(options: Namespace, failures: list[Failure]) -> None:
     _check_outputs(options, options.json, options.csv, options.xlsx)
-    model, gathered = training.load_model(options.model), inputs.gather(options.inputs)
+    model, gathered = (
+        training.load_model(options.model),
+        inputs.gather(options.inputs, with_names=False),
+    )
     failures += gathered.failures
     settings = Options(options.um_per_px, options.extractor)
     # Results wait on disk, so that memory does not grow with the number of images.

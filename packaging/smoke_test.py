@@ -66,6 +66,7 @@ def main(folder: Path) -> None:
             keys = (
                 "xdotool",
                 "search",
+                "--onlyvisible",
                 "--name",
                 "p.diatom",
                 "windowfocus",

@@ -14,12 +14,21 @@ from diatomgui.core.workspace.inputs import Task, Valve
 def _analysed(slides):
     tasks = [
         Task(
-            path, "Pond" if number < 2 else "River", Taxonomy(), 0.1,
-            [Valve(Specimen(0, 0, pack_outline(v.outline), touched=True), Determination(0, v.form.taxon)) for v in valves],
+            path,
+            "Pond" if number < 2 else "River",
+            Taxonomy(),
+            0.1,
+            [
+                Valve(
+                    Specimen(0, 0, pack_outline(v.outline), touched=True),
+                    Determination(0, v.form.taxon),
+                )
+                for v in valves
+            ],
             complete=True,
         )
         for number, (path, valves) in enumerate(slides)
-    ]  # fmt: skip
+    ]
     return list(importing.read(tasks, Options()))
 
 

@@ -163,7 +163,10 @@ def test_import_extends_a_project_once_and_export_and_train_read_it(slides, refe
         "file;taxon;sample\nimages/0.png;Navicula cf. ficta;Lake\nimages/1.png;Navicula ficta;Lake\n"
     )
     project, before = tmp_path / "p.diatom", sorted((tmp_path / "images").iterdir())
-    assert run("import", project, tmp_path / "i.csv", "--um-per-px", 0.1) == 0
+    assert (
+        run("import", project, tmp_path / "images/0.png", tmp_path / "i.csv", "--um-per-px", 0.1)
+        == 0
+    )
     assert run("import", project, tmp_path / "i.csv", next(iter(slides)), "--um-per-px", 0.1) == 0
     with closing(Session(project)) as session:
         assert (

@@ -68,6 +68,30 @@ def target(stock: Stock) -> tuple[Scene, Item]:
     return surroundings(stock, ground, ground.items[0]) if ground.items else target(stock)
 
 
+def bent(scene: Scene, item: Item, rng: np.random.Generator) -> tuple[Scene, Item]:
+    """An arched or sigmoid copy of a slender valve: such forms are rare in the data."""
+    box, power = Frame.around(item.outline), rng.choice([2, 2, 3])
+    reach = rng.uniform(-0.14, 0.14) * box.length
+
+    def shift(points: np.ndarray) -> np.ndarray:
+        along = np.clip(2 * box.to_local(points)[..., 1:] / box.length, -1.3, 1.3)
+        return reach * (along**2 - 0.5 if power == 2 else along**3 / 2) * box.right
+
+    grid = np.stack(np.mgrid[: scene.image.shape[0], : scene.image.shape[1]][::-1], -1)
+    image = cv2.remap(
+        scene.image,
+        (grid - shift(grid)).astype(np.float32),
+        None,
+        cv2.INTER_LINEAR,
+        borderMode=cv2.BORDER_REPLICATE,
+    )
+    outline = item.outline + shift(item.outline)
+    if (outline < 0).any() or (outline > np.array(image.shape[::-1]) - 1).any():
+        return scene, item
+    item = replace(item, outline=outline)
+    return Scene(image, [item]), item
+
+
 def rough_box(box: Frame, rng: np.random.Generator) -> Frame:
     """The box as the finder, a click or an earlier pass might give it."""
     error = rng.choice([0.35, 1.0, 2.0], p=[0.4, 0.4, 0.2])
@@ -85,6 +109,9 @@ def sample(stock: Stock) -> tuple[np.ndarray, np.ndarray, int, float]:
     rng = stock.rng
     scene, item = target(stock)
     box = Frame.around(item.outline)
+    if item.kind == WHOLE and box.length > 4 * box.width and rng.random() < 0.35:
+        scene, item = bent(scene, item, rng)
+        box = Frame.around(item.outline)
     if item.kind != NOTHING and rng.random() < 0.3:
         side = [
             rng.choice([-1, 1]) * rng.uniform(0.6, 1.6) * box.width,
@@ -122,6 +149,7 @@ def main() -> None:
     parser.add_argument("--steps", type=int, required=True)
     parser.add_argument("--name", default="tracer")
     parser.add_argument("--start", type=Path, help="checkpoint to go on from")
+    parser.add_argument("--rate", type=float, default=1.5e-3)
     options = parser.parse_args()
     loop.use_threads(options.threads)
     stock = Stock(
@@ -144,7 +172,7 @@ def main() -> None:
             "quality": (quality * (kind != NOTHING)).mean(),
         }
 
-    loop.train(model, losses, options.steps, 1.5e-3, options.work / f"{options.name}.pt")
+    loop.train(model, losses, options.steps, options.rate, options.work / f"{options.name}.pt")
     loop.export(model, (1, 2, *CLOSE_SHAPE), options.work / "tracer.onnx")
 
 

@@ -1,5 +1,6 @@
 """A valve set upright for people to look at."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ class Crop(NamedTuple):
         return self.frame.to_patch(points, (self.pixels.shape[0], self.pixels.shape[1]))
 
 
+@lru_cache(maxsize=256)
 def crop_frame(specimen: Specimen) -> Frame:
     box = Frame.around(specimen.outline, specimen.turned)
     room = 0.05 * box.length + 0.2 * box.width

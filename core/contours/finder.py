@@ -1,5 +1,6 @@
 """Where in a field the valves and fragments roughly are, by the wide-angle network."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
@@ -12,6 +13,7 @@ from diatomgui.core.contours.upright import Frame
 
 BLOCK, OVERLAP = 768, 64  # a larger view goes through the network in blocks, to bound memory
 OBJECT, CORE, WHOLE = range(3)
+Wanted = Callable[[float, float], bool]  # of a candidate's strength and its chance of being whole
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ def maps(grey: np.ndarray) -> np.ndarray:
     return sigmoid(logits[:, : -(-rows // 2), : -(-columns // 2)])
 
 
-def candidates(belief: np.ndarray, level: float) -> list[Candidate]:
+def candidates(belief: np.ndarray, level: float, wanted: Wanted) -> list[Candidate]:
     """Cores above `level`, each with the object pixels that lie nearest to it."""
     cores = (belief[CORE] > level).astype(np.uint8)
     if not cores.any():
@@ -52,12 +54,14 @@ def candidates(belief: np.ndarray, level: float) -> list[Candidate]:
             continue
         near = np.s_[max(y - 7, 0) : y + height + 7, max(x - 7, 0) : x + width + 7]
         core = labels[near] == label
+        strength, whole = (float(belief[channel][near][core].mean()) for channel in (CORE, WHOLE))
+        if not wanted(strength, whole):
+            continue
         border = geometry.borders(owner[near] == owner[near][core][0])[0]
         if len(border) < 6 or geometry.area(border) < 2:
             continue
         border = geometry.smooth(geometry.resample(border, 64), 1)
         border += 0.4 * geometry.normals(border) + [near[1].start, near[0].start]
-        strength, whole = (float(belief[channel][near][core].mean()) for channel in (CORE, WHOLE))
         found.append(Candidate(geometry.rescale(border, 2), strength, whole))
     return found
 
@@ -85,18 +89,16 @@ def _two_gaussians(
     points: np.ndarray, side: np.ndarray
 ) -> tuple[float, list[tuple[np.ndarray, np.ndarray]]]:
     """Expectation-maximisation from a first split. Returns the log likelihood, and each mean and covariance."""
+    x, y = points.T
+    terms = np.array([np.ones_like(x), x, y, x * x, x * y, y * y])
     shares = np.array([side, ~side], float)
     for _ in range(12):
-        parts, densities = [], []
-        for share in shares:
-            weight = share / (share.sum() + 1e-12)
-            mean = weight @ points
-            offsets = points - mean
-            spread = (offsets.T * weight) @ offsets + np.eye(2)
-            distance = (offsets @ np.linalg.inv(spread) * offsets).sum(1)
-            densities.append(
-                share.mean() * np.exp(-distance / 2) / np.sqrt(np.linalg.det(spread)) + 1e-300
-            )
-            parts.append((mean, spread))
-        shares = densities / np.sum(densities, 0)
-    return float(np.log(np.sum(densities, 0)).sum()), parts
+        sums = terms @ shares.T + 1e-9
+        mx, my, xx, xy, yy = sums[1:] / sums[0]
+        xx, xy, yy = xx - mx * mx + 1, xy - mx * my, yy - my * my + 1
+        size, dx, dy = xx * yy - xy * xy, x[:, None] - mx, y[:, None] - my
+        distance = (yy * dx * dx - 2 * xy * dx * dy + xx * dy * dy) / size
+        densities = (sums[0] / np.sqrt(size) * np.exp(-distance / 2)).T + 1e-300
+        shares = densities / densities.sum(0)
+    parts = [(np.array([mx[k], my[k]]), np.array([[xx[k], xy[k]], [xy[k], yy[k]]])) for k in (0, 1)]
+    return float(np.log(densities.sum(0)).sum()), parts

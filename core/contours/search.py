@@ -16,13 +16,17 @@ from diatomgui.core.imaging.source import Box
 VIEW_PIXELS = 200_000  # the finder sees an ordinary field at about this size
 VIEW_UM = 0.14  # and was trained at about this many µm per pixel
 SHORTEST = 24  # pixels; a shorter object cannot be told from dirt
-GOOD = 0.88  # the likely IoU of an outline that needs no second look
+GOOD = 0.92  # the likely IoU of an outline that needs no second look
 PART = 4.2  # evidence for a fragment; of those with more, 19 in 20 are real
 MOST_CANDIDATES = 3000  # per tile and scale
 
 
 def proposals(
-    picture: Picture, box: Box, shrink: float, levels: Sequence[float]
+    picture: Picture,
+    box: Box,
+    shrink: float,
+    levels: Sequence[float],
+    wanted: finder.Wanted = lambda *_: True,
 ) -> Iterator[Candidate]:
     """Rough outlines in image coordinates, for each level of belief, the likeliest valves first."""
     window = picture.read_region(box, shrink, ALL_IN_FOCUS)
@@ -30,7 +34,9 @@ def proposals(
         return
     belief = finder.maps(window.pixels)
     for level in levels:
-        ranked = sorted(finder.candidates(belief, level), key=lambda c: -c.strength * (1 + c.whole))
+        ranked = sorted(
+            finder.candidates(belief, level, wanted), key=lambda c: -c.strength * (1 + c.whole)
+        )
         for candidate in ranked[:MOST_CANDIDATES]:
             yield replace(candidate, outline=window.to_image(candidate.outline))
 
@@ -53,47 +59,67 @@ class _Search:
 
     def look(self, shrink: float, only_valves: bool) -> list[float]:
         """Trace what is new at one scale. Returns the lengths there of the valves among it."""
+
+        def wanted(strength: float, whole: float) -> bool:
+            return (whole > 0.68 and strength > 0.55) or (not only_valves and strength > 0.85)
+
         lengths = []
-        for candidate in proposals(self.picture, self.box, shrink, (0.5, 0.85, 0.25)):
-            likely = candidate.whole > 0.68 and candidate.strength > 0.55
-            if not likely and (only_valves or candidate.strength < 0.82):
-                continue
-            result = self._follow(candidate)
-            if result and result.whole > 0.5:
-                lengths.append(Frame.around(result.outline).length / shrink)
+        for candidate in proposals(self.picture, self.box, shrink, (0.5, 0.85, 0.25), wanted):
+            traced, judged = self._follow(candidate)
+            if traced and traced.whole > 0.5:
+                lengths.append(Frame.around(traced.outline).length / shrink)
             if (
-                result
-                and (result.quality < GOOD or result.whole < 0.6)
+                traced
+                and not _is_good(traced)
                 and candidate.whole > 0.8
                 and candidate.strength > 0.75
             ):
-                for half in finder.halves(candidate.outline):  # perhaps two valves that touch
-                    self._follow(replace(candidate, outline=half))
+                self._try_as_two(candidate, judged)
         return lengths
 
-    def _follow(self, candidate: Candidate) -> Found | None:
+    def _try_as_two(self, candidate: Candidate, as_one: Found | None) -> None:
+        """A doubtful outline may hold two valves that touch."""
+        parts = [
+            self._follow(replace(candidate, outline=half))[1]
+            for half in finder.halves(candidate.outline)
+        ]
+        valves = [
+            part
+            for part in parts
+            if part and part.is_whole and (not as_one or part.quality > as_one.quality)
+        ]
+        if (
+            as_one
+            and len(valves) == 2
+            and not is_same(*geometry.overlap(valves[0].outline, valves[1].outline))
+        ):
+            self.found = [found for found in self.found if found is not as_one]
+
+    def _follow(self, candidate: Candidate) -> tuple[Found | None, Found | None]:
+        """What the tracer makes of a new candidate, and the same as judged, if it is kept."""
         rough = Frame.around(candidate.outline)
         repeated = any(iou > 0.6 for iou, _ in self._tried.overlaps(candidate.outline))
         explained = any(inside > 0.75 for _, inside in self._settled.overlaps(candidate.outline))
         if rough.length < 0.7 * SHORTEST or repeated or explained:
-            return None
+            return None, None
         self._tried.add(candidate.outline)
         traced = trace(self.picture, rough)
         if (
-            traced and traced.whole > 0.5 and traced.quality < 0.925
+            traced and traced.whole > 0.5 and traced.quality < GOOD
         ):  # perhaps it stopped short of a pole
             box = Frame.around(traced.outline)
             longer = trace(self.picture, box.sized(1.35 * box.length, 1.1 * box.width))
-            traced = (
-                longer
-                if longer and longer.whole > 0.5 and longer.quality > traced.quality
-                else traced
-            )
-        if traced and (judged := _judged(self.picture, traced, candidate)):
+            if longer and longer.whole > 0.5 and longer.quality > traced.quality:
+                traced = max(traced, longer, key=lambda found: Frame.around(found.outline).length)
+        if judged := traced and _judged(self.picture, traced, candidate):
             self.found.append(judged)
-            if judged.whole > 0.8 and judged.quality >= GOOD:
+            if _is_good(judged):
                 self._settled.add(judged.outline)
-        return traced
+        return traced, judged
+
+
+def _is_good(found: Found) -> bool:
+    return found.whole > 0.7 and found.quality >= GOOD
 
 
 def search(picture: Picture, box: Box, um_per_px: float | None) -> list[Found]:
@@ -102,6 +128,7 @@ def search(picture: Picture, box: Box, um_per_px: float | None) -> list[Found]:
     state, shrink = _Search(picture, box), first_shrink(picture, um_per_px)
     lengths = state.look(shrink, only_valves=False)
     state.look(2.2 * shrink, only_valves=True)
+    plain = len(state.found)
     # Look closer while the pixel size, or else the size of what was seen, says that valves may be small.
     while shrink > 1.3 and (
         shrink * um_per_px > 2.2 * VIEW_UM
@@ -110,7 +137,11 @@ def search(picture: Picture, box: Box, um_per_px: float | None) -> list[Found]:
     ):
         shrink = max(shrink / 2.2, 1)
         lengths = state.look(shrink, only_valves=True)
-    return _distinct(state.found + _filling(picture, state.found))
+    # Magnified debris looks more like a valve, so what only a closer look finds has to be clear.
+    found = state.found[:plain] + [
+        f for f in state.found[plain:] if f.whole > 0.9 and f.quality > 0.9
+    ]
+    return _distinct(found + _filling(picture, found))
 
 
 def _judged(picture: Picture, traced: Found, candidate: Candidate) -> Found | None:
@@ -137,7 +168,8 @@ def _judged(picture: Picture, traced: Found, candidate: Candidate) -> Found | No
 def _filling(picture: Picture, found: list[Found]) -> list[Found]:
     """The valve of a tight crop, which leaves the finder no background to go by."""
     size = picture.width * picture.height
-    if size > 4e6 or any(f.is_whole and geometry.area(f.outline) > 0.3 * size for f in found):
+    valves = [geometry.area(f.outline) for f in found if _is_good(f)]
+    if size > 4e6 or (valves and (size > 1.5e6 or max(valves) > 0.3 * size)):
         return []
     if picture.overview(64).pixels.std() == 0:
         return []

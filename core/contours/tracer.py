@@ -71,7 +71,7 @@ def trace(grey: np.ndarray, box: Frame, passes: int = 4) -> Trace | None:
     """Trace again from each result's own box until it settles, then once more with care."""
     for done in range(passes):
         found = trace_once(grey, box)
-        if found is None or found.diatom < 0.1 or (done and found.whole < 0.06):
+        if found is None or found.diatom < 0.1 or found.whole < (0.06 if done else 0.015):
             return found
         before, box = box, Frame.around(found.outline)
         moved = np.abs(before.to_local(box.centre)) + np.abs(

@@ -10,7 +10,7 @@ SHORTEST_PERIOD = 2.6  # pixels; anything finer is not resolved
 DENSITIES = (3.5, 48.0)  # striae in 10 µm that light can resolve and valves have
 DEPTHS = np.array([0.08, 0.12, 0.16, 0.2, 0.25, 0.3])  # of the width, in from the margin
 STRETCH = (0.02, 0.38)  # of the length, from the centre towards each pole
-LEAST_PROMINENCE, WIDESPREAD = 3.0, 2.5
+LEAST_PROMINENCE, WIDESPREAD = 3.0, 0.01
 COARSE_UM = 0.16  # coarser pixels hide most taxa's striae, so a peak must be much clearer
 TILT = 1.7  # lifts fine periods over the broad shading, whose power falls about so fast
 
@@ -96,10 +96,7 @@ def beside_centre(
     shares = power / ((power * frequencies**2).sum(1, keepdims=True) + 1e-30) ** 0.5
     best, prominence = _strongest(shares.mean(0), frequencies)
     # Striae show on many of the lines; fibulae and debris on few.
-    widespread = (
-        _prominence(np.percentile(shares, 55, axis=0) * frequencies**TILT, frequencies, best)
-        > WIDESPREAD
-    )
+    widespread = np.median(power[:, best]) > WIDESPREAD * power[:, best].max()
     if not widespread or prominence < LEAST_PROMINENCE * (3 if (um_per_px or 0) > COARSE_UM else 1):
         return None
     line, span = int(power[:, best].argmax()), (0.15 * count, 0.85 * count)

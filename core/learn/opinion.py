@@ -10,8 +10,8 @@ from diatomgui.core.learn.hierarchy import Hierarchy
 from diatomgui.core.taxonomy.names import RANKS, rank_of
 from diatomgui.core.taxonomy.tree import Lineage
 
-# The least confidence for a suggestion. On held-out valves, those above it are right 9 times in 10.
-SURE_OF_GENUS, SURE_OF_SPECIES = 0.7, 0.6
+# The least confidence for a suggestion. Over all held-out valves, those above it are right 9 times in 10.
+SURE_OF_GENUS, SURE_OF_SPECIES = 0.72, 0.65
 
 
 class Candidate(NamedTuple):

@@ -33,7 +33,7 @@ class Project:
     """Tables of records by key. Only `apply` changes them."""
 
     def __init__(self) -> None:
-        self.tables: dict[type, dict[Any, Any]] = {kind: {} for kind in KINDS}
+        self.tables: dict[Any, dict[Any, Any]] = {kind: {} for kind in KINDS}
         self.samples: dict[int, records.Sample] = self.tables[records.Sample]
         self.slides: dict[int, records.Slide] = self.tables[records.Slide]
         self.specimens: dict[int, records.Specimen] = self.tables[records.Specimen]
@@ -80,6 +80,15 @@ class Project:
             self._on_slide[slide] = (
                 self._on_slide.get(slide, frozenset()) - gone[slide] | come[slide]
             )
+
+    def fill(self, kind: type, stored: Iterable[Any]) -> None:
+        """Load one table of an empty project."""
+        self.tables[kind].update({record[0]: record for record in stored})
+        if kind is records.Specimen:
+            ids = defaultdict(list)
+            for specimen in self.specimens.values():
+                ids[specimen.slide].append(specimen.id)
+            self._on_slide = {slide: frozenset(members) for slide, members in ids.items()}
 
     def snapshot(self) -> "Project":
         """A copy for a background job. Records are frozen, so it is cheap."""

@@ -160,7 +160,8 @@ def darwin_core(project: Project, taxonomy: Taxonomy) -> Sheet:
     header = (
         "occurrenceID", "basisOfRecord", "eventID", "eventDate", "locality", "verbatimDepth", "identifiedBy",
         "scientificName", "scientificNameAuthorship", "identificationQualifier", "verbatimIdentification", "taxonRank",
-        "class", "order", "family", "genus", "organismQuantity", "organismQuantityType", "occurrenceStatus", "samplingProtocol",
+        "class", "order", "family", "genus", "organismQuantity", "organismQuantityType",
+        "occurrenceStatus", "samplingProtocol",
     )  # fmt: skip
     rows, rules = [], str(Rules.of(project))
     given: list[Any] = [*project.determinations.values(), *project.tallies.values()]
@@ -180,7 +181,8 @@ def darwin_core(project: Project, taxonomy: Taxonomy) -> Sheet:
             rows.append((
                 f"{sample.name}:{sample.date}:{label}", "PreservedSpecimen", sample.name, sample.date, sample.site,
                 sample.depth, people, sure, taxonomy.detail(sure).authority, label.removeprefix(sure).strip(), label,
-                names.rank_of(sure), *(ancestors.get(rank) for rank in names.RANKS[:4]), valves, "valves", "present", rules,
+                names.rank_of(sure), *(ancestors.get(rank) for rank in names.RANKS[:4]),
+                valves, "valves", "present", rules,
             ))  # fmt: skip
     return Sheet("Occurrences", header, rows)
 
@@ -244,7 +246,8 @@ def identified(images: Iterable[dict[str, Any]]) -> Sheet:
                 best = [valve["ranks"].get(rank, [{}])[0] for rank in ranks]
                 suggestion = valve["suggestion"] or {}
                 yield (
-                    image["file"], number, "yes" if valve["whole"] else "no", image["um_per_px"], *(valve[size] for size in sizes),
+                    image["file"], number, "yes" if valve["whole"] else "no", image["um_per_px"],
+                    *(valve[size] for size in sizes),
                     *(suggestion.get(key) for key in ("name", "rank", "confidence")),
                     *(candidate.get(key) for candidate in best for key in ("name", "confidence")), None,
                 )  # fmt: skip

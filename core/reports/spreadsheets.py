@@ -25,6 +25,11 @@ def write_csv(sheet: Sheet, path: Path) -> None:
         writer.writerows(map(_csv_cell, row) for row in sheet.rows)
 
 
+def _xlsx_text(text: str) -> str:
+    """XlsxWriter takes text between <r> and </r> for its own markup."""
+    return text.encode(errors="replace").decode() + " " * text.startswith("<r>")
+
+
 def write_xlsx(
     sheets: Iterable[Sheet], path: Path, each_row: Callable[[], object] = lambda: None
 ) -> None:
@@ -43,7 +48,7 @@ def write_xlsx(
                     column,
                     32 if heading in ("taxon", "species", "file") else max(len(heading) + 2, 12),
                 )
-                page.write_string(0, column, heading, bold)
+                page.write_string(0, column, _xlsx_text(heading), bold)
             for number, row in enumerate(sheet.rows, 1):
                 if number >= MOST_ROWS:
                     raise InputError(f"a workbook holds at most {MOST_ROWS:,} rows; use CSV")
@@ -51,8 +56,6 @@ def write_xlsx(
                 for column, cell in enumerate(row):
                     if isinstance(cell, str):
                         if cell:
-                            page.write_string(
-                                number, column, cell.encode(errors="replace").decode()
-                            )
+                            page.write_string(number, column, _xlsx_text(cell))
                     elif cell is not None:
                         page.write_number(number, column, cell)

@@ -8,6 +8,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -118,17 +119,20 @@ class ProjectFile:
         self.project = Project()
         self._connection.execute("BEGIN")  # one consistent state, even while another window writes
         state = self._connection.execute("SELECT * FROM state").fetchall()
-        rows = [
-            kind._make(row)
-            for kind in KINDS
-            for row in self._connection.execute(f"SELECT * FROM {schema.table(kind)}")
-        ]
+        for kind in KINDS:
+            rows = self._connection.execute(f"SELECT * FROM {schema.table(kind)}")
+            self.project.fill(
+                kind, map(partial(tuple.__new__, kind), rows)
+            )  # `_make`, at the speed of C
         self._connection.rollback()
         schema.require(len(state) == 1, "its state is missing")
         ((self.project.last_id, folder, holder),) = state
-        self.project.apply(Edit("", (), tuple(rows)))
         schema.check_records(self.project)
-        numbered = [row[0] for row in rows if row._fields[0] == "id"]
+        numbered = [
+            max(table)
+            for kind, table in self.project.tables.items()
+            if table and kind._fields[0] == "id"
+        ]
         self.project.last_id = max(self.project.last_id, *numbered, 0)
         if taken:
             self.read_only = f"it is open for {holder or 'someone else'}"

@@ -159,8 +159,8 @@ def _bare(word: str) -> str:
 
 def _unexplained(word: str, following: list[str]) -> bool:
     """A second name, or a third epithet without its rank."""
-    if word.lower() in _JOINERS or (word.rstrip(",").isalpha() and word.islower()):
-        return word not in _PARTICLES
+    if word.lower() in _JOINERS or (word.islower() and word[0].isalpha()):
+        return _bare(word) not in _PARTICLES
     after = following[0] if following else ""
     second_epithet = (
         after.isalpha() and after.islower() and after not in _PARTICLES | _MARKERS.keys()

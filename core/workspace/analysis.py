@@ -1,5 +1,6 @@
 """One image file to its outlined, described valves. No image depends on another."""
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -82,7 +83,7 @@ def slides_in(path: Path) -> list[Slide]:
     sources, fingerprint = files.sources(path), files.fingerprint(path)
     return [
         Slide(
-            0, 0, path.absolute().as_posix(), series,
+            0, 0, Path(os.path.normpath(path.absolute())).as_posix(), series,
             path.name + (f" [{series + 1}] {source.name}".rstrip() if len(sources) > 1 else ""),
             fingerprint, source.width, source.height, source.planes, source.um_per_px, source.scale_source,
         )

@@ -1,7 +1,9 @@
 """Bringing images, outlines and names into a project."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import partial
+from pathlib import Path
 
 from diatomgui.core.contours import geometry
 from diatomgui.core.model import Edit, Project, Record, Sample, Slide, Survey
@@ -21,6 +23,10 @@ def read(
     for results in each(
         partial(analyse, options=options._replace(wanted="import")), tasks, CORES, progress
     ):
+        seen = {result.slide.path for result in batch if result.slide}
+        if any(result.slide and result.slide.path in seen for result in results):
+            yield batch  # so that an image named twice meets its first self in the project
+            batch = []
         batch += results
         if len(batch) >= BATCH:
             yield batch
@@ -31,7 +37,9 @@ def read(
 
 def stored(project: Project, batch: list[Analysed]) -> tuple[Edit, list[Failure]]:
     """An image or outline that the project has already is not added twice, and keeps its name."""
-    known = {(slide.fingerprint, slide.series): slide for slide in project.slides.values()}
+    known: dict[tuple[str, int], list[Slide]] = defaultdict(list)
+    for present in project.slides.values():
+        known[present.fingerprint, present.series].append(present)
     samples: dict[str, Sample] = {}
     records: list[Record] = []
     failures = []
@@ -40,18 +48,19 @@ def stored(project: Project, batch: list[Analysed]) -> tuple[Edit, list[Failure]
             failures.append(Failure(str(result.task.path), str(result.error)))
             continue
         fresh, title = result.slide, result.task.sample
-        slide = known.get((fresh.fingerprint, fresh.series))
+        alike = known[fresh.fingerprint, fresh.series]
+        # The same file again, or one that has moved. A second copy elsewhere is an image of its own.
+        slide = next((s for s in alike if s.path == fresh.path), None) or next(
+            (s for s in alike if not Path(s.path).exists()), None
+        )
         if slide is None:
             sample = samples[title] = samples.get(title) or edits.sample_named(project, title)
             slide = fresh._replace(id=project.new_id(), sample=sample.id)
-        elif slide.um_per_px is None and fresh.scale_source in (FROM_INDEX, TYPED):
+        else:
+            alike.remove(slide)
+        if slide.um_per_px is None and fresh.scale_source in (FROM_INDEX, TYPED):
             slide = slide._replace(um_per_px=fresh.um_per_px, scale_source=fresh.scale_source)
-        elif slide.id not in project.slides:
-            failures.append(
-                Failure(str(result.task.path), f"it is a copy of {slide.path}, and was added once")
-            )
-            continue
-        known[slide.fingerprint, slide.series] = slide
+        alike.append(slide := slide._replace(path=fresh.path))
         records += [
             slide,
             *(

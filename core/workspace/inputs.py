@@ -55,26 +55,36 @@ class Gathered:
 
 
 def gather(
-    inputs: Iterable[Path], named_folders: bool = False, taxonomy: Taxonomy | None = None
+    inputs: Iterable[Path],
+    named_folders: bool = False,
+    taxonomy: Taxonomy | None = None,
+    with_names: bool = True,
 ) -> Gathered:
     """With `named_folders`, the sub-folders of a folder name the taxa in them."""
-    gathered, taxonomy = Gathered(), taxonomy or Taxonomy()
+    taxonomy, blanked = taxonomy or Taxonomy(), {} if with_names else {"taxon": ""}
+    failures: list[Failure] = []
+    tasks: list[Task] = []
     for path in inputs:
+        suffix = path.suffix.lower()
         try:
             if path.is_dir():
-                found = list(_folder(path, named_folders, taxonomy, gathered.failures))
-            elif path.suffix.lower() in tables.SUFFIXES:
-                found = _index(path, tables.read(path, INDEX_COLUMNS), taxonomy, gathered.failures)
-            elif path.suffix.lower() == ".json":
-                found = _index(path, annotations.read(path), taxonomy, gathered.failures)
-            elif path.suffix.lower() == project_file.SUFFIX:
-                found = _project(path)
+                tasks += _folder(path, named_folders, taxonomy, failures)
+            elif suffix in (*tables.SUFFIXES, ".json"):
+                rows = (
+                    annotations.read(path)
+                    if suffix == ".json"
+                    else tables.read(path, INDEX_COLUMNS)
+                )
+                tasks += _index(
+                    path, [(number, row | blanked) for number, row in rows], taxonomy, failures
+                )
+            elif suffix == project_file.SUFFIX:
+                tasks += _project(path)
             else:
-                found = [Task(path, _folder_name(path), taxonomy)]
-            gathered.tasks += found
+                tasks.append(Task(path, _folder_name(path), taxonomy))
         except InputError as error:
-            gathered.failures.append(Failure(str(path), str(error).removeprefix(f"{path}: ")))
-    return gathered
+            failures.append(Failure(str(path), str(error).removeprefix(f"{path}: ")))
+    return Gathered(tasks, failures)
 
 
 def _folder_name(path: Path) -> str:

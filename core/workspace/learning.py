@@ -1,6 +1,7 @@
 """A project's model: loading it, following each new label, retraining, and its history."""
 
 import json
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -24,6 +25,7 @@ DEFAULTS = {
     "retrain automatically": True,
 }
 RETRAIN_AFTER = 25  # new names
+GRACE_SECONDS = 0.06  # the window shows the next valve before learning competes with it
 KEPT_TRAININGS = 30
 ACTIVE = "model"  # the setting that holds the id of the training in use; without it, the starter
 
@@ -127,9 +129,13 @@ class Learning:
         """Let the model in use reflect the names as they stand."""
         if trained := self.trained:
             project, taxonomy = self.session.project.snapshot(), self.session.taxonomy
-            self.jobs.start(
-                "learn", lambda _: _following(trained, project, taxonomy), self._serve, "follow"
-            )
+
+            def update(progress: Progress) -> Model:
+                time.sleep(GRACE_SECONDS)
+                progress(0, 0)
+                return _following(trained, project, taxonomy)
+
+            self.jobs.start("learn", update, self._serve, "follow")
 
     def named(self, count: int) -> None:
         self.unlearned += count

@@ -35,9 +35,11 @@ def _grids(path: Path) -> Iterable[Iterable[list[str]]]:
         return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
 
     try:
-        with CalamineWorkbook.from_path(str(path), load_merged_cells=False) as book:
+        with CalamineWorkbook.from_path(str(path)) as book:
             sheets = [
-                book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                    skip_empty_area=False
+                )
                 for name in book.sheet_names
             ]
     except CalamineError as error:

@@ -108,7 +108,17 @@ def all_examples(recipe: Recipe, examples: Examples, taxonomy: Taxonomy) -> Exam
         if taxonomy.parent(name) is None
     }
     whole = Taxonomy(taxonomy.taxa | placed)
-    return examples.reclassified(lambda lineage: whole.lineage(lineage[-1]))
+    examples = examples.reclassified(lambda lineage: whole.lineage(lineage[-1]))
+    if not recipe.calibrated:
+        return examples
+    # "Some Naviculaceae" would become a rival to the genera in it, so it is taught only where there are none.
+    above = {
+        name
+        for lineage in set(examples.lineages)
+        for name in lineage[:-1]
+        if names.rank_of(name) in names.RANKS[:3]
+    }
+    return examples[np.array([lineage[-1] not in above for lineage in examples.lineages], bool)]
 
 
 def fit(

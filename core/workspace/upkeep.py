@@ -17,12 +17,12 @@ BATCH = 48
 Derived = Description | Prediction
 
 
-def is_current(project: Project, specimen: Specimen, model: Model | None) -> bool:
+def is_current(project: Project, specimen: Specimen, model: Model) -> bool:
     """A named specimen keeps the prediction that it had, since later models were taught the answer."""
     predicted = project.predictions.get(specimen.id)
     if predicted is None or predicted.stamp != project.stamp(specimen):
         return False
-    return model is None or predicted.model == model.id or specimen.id in project.determinations
+    return predicted.model == model.id or specimen.id in project.determinations
 
 
 def described(
@@ -44,10 +44,14 @@ def refreshed(
     progress: Progress = silent,
 ) -> Iterator[list[Derived]]:  # fmt: skip
     """Batches of new records for the specimens that need them."""
-    stale = [
-        s for s in specimens
-        if not (d := project.description(s)) or d.descriptors != descriptors or (model and not is_current(project, s, model))
-    ]  # fmt: skip
+
+    def is_stale(specimen: Specimen) -> bool:
+        description = project.description(specimen)
+        if not description or description.descriptors != descriptors:
+            return True
+        return model is not None and not is_current(project, specimen, model)
+
+    stale = list(filter(is_stale, specimens))
     remaining = iter(stale)
     for done in range(0, len(stale), BATCH):
         descriptions: list[Description] = []

@@ -72,12 +72,11 @@ class Naming(QObject):
     def _model_changed(self) -> None:
         specimen = self.context.specimen
         opinion = self.context.assistant.opinion(specimen) if specimen else None
-        if opinion and self.opinion and _gist(opinion) == _gist(self.opinion):
-            self.opinion, self.newer = opinion, None
-        elif opinion and self.opinion and time.monotonic() - self._shown_at > UNREAD_SECONDS:
-            self.newer = opinion
-        else:
+        unread = not self._moved and time.monotonic() - self._shown_at < UNREAD_SECONDS
+        if opinion is None or self.opinion is None or unread:
             self._show(opinion)
+        else:
+            self.newer = opinion if _gist(opinion) != _gist(self.opinion) else None
         self.changed.emit()
 
     def show_newer(self) -> None:
@@ -139,11 +138,19 @@ class Naming(QObject):
 
 
 def _candidates(opinion: Opinion | None) -> list[Candidate]:
-    return sorted(opinion.likeliest(CANDIDATES), key=lambda c: -c.confidence) if opinion else []
+    """The likeliest labels, with room for up to two genera that the suggestion does not cover."""
+    if opinion is None:
+        return []
+    genera = [
+        c for c in opinion.ranked("genus", 2) if 0.05 <= c.confidence < opinion.threshold(c.name)
+    ]
+    chosen = list(dict.fromkeys(genera + opinion.likeliest(CANDIDATES)))[:CANDIDATES]
+    return sorted(chosen, key=lambda c: -c.confidence)
 
 
 def _gist(opinion: Opinion) -> list[str | None]:
+    """What is worth interrupting for."""
     return [
         opinion.suggestion.name if opinion.suggestion else None,
-        *(c.name for c in _candidates(opinion) if c.confidence >= 0.02),
+        *(c.name for c in opinion.likeliest() if c.confidence >= 0.2),
     ]

@@ -116,15 +116,21 @@ class Shell:
             and path.resolve() == old.context.session.path.resolve()
         ):
             return old
-        opened = session.Session(path, create)
-        self._window = window = Window(self, opened)
-        preferences.remember(opened.path)
+        # Collections that walk every record of a large project would slow its opening and stall the window.
+        if isinstance(old, Window):
+            gc.unfreeze()
+            gc.collect()  # projects that were closed earlier
+        gc.disable()
+        try:
+            self._window = window = Window(self, session.Session(path, create))
+            gc.freeze()
+        finally:
+            gc.enable()
+        preferences.remember(window.context.session.path)
         window.show()
         if old:
             old.close()
             old.deleteLater()
-        gc.unfreeze()
-        gc.freeze()  # a collection that walked every record of a large project would stall the window
         return window
 
     def unexpected(

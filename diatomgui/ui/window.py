@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
 from PySide6.QtWidgets import QDockWidget, QMenu, QTabWidget, QWidget
 
 from diatomgui import __version__
+from diatomgui.core.workspace import surveying
 from diatomgui.core.workspace.inputs import Failure
 from diatomgui.core.workspace.session import Session
 from diatomgui.ui import calibration, dialogs, menus, preferences, widgets
@@ -54,6 +55,15 @@ class Window(DropWindow):
         if context.project.slides:
             context.show_slide(min(context.project.slides))
             context.advance(waiting=True)
+        unfinished = [
+            i for i in context.project.slides if not surveying.is_done(context.project, i)
+        ]
+        if unfinished and not session.read_only:
+            self.banner.tell(
+                f"Valves are still to be found in {len(unfinished)} images",
+                "Resume",
+                lambda: context.assistant.extract(unfinished),
+            )
 
     def _lay_out(self) -> None:
         context = self.context

@@ -96,9 +96,17 @@ def test_48_bit_png_keeps_its_depth(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "mode", "options"),
-    [("a.png", "P", {}), ("a.tif", "P", {}), ("a.png", "RGBA", {}), ("a.tif", "RGBA", {}), ("a.jpg", "CMYK", {"quality": 98}),
-     ("a.tif", "CMYK", {}), ("a.tif", "RGB", {"compression": "jpeg"}), ("a.bmp", "RGB", {})],
-)  # fmt: skip
+    [
+        ("a.png", "P", {}),
+        ("a.tif", "P", {}),
+        ("a.png", "RGBA", {}),
+        ("a.tif", "RGBA", {}),
+        ("a.jpg", "CMYK", {"quality": 98}),
+        ("a.tif", "CMYK", {}),
+        ("a.tif", "RGB", {"compression": "jpeg"}),
+        ("a.bmp", "RGB", {}),
+    ],
+)
 def test_the_picture_is_the_one_seen_elsewhere(tmp_path, name, mode, options):
     Image.fromarray(RGB).convert(mode).save(tmp_path / name, **options)
     with Image.open(tmp_path / name) as image:

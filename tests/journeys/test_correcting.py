@@ -203,7 +203,10 @@ def test_pan_zoom_and_display_change_only_the_view(working, valve):
     assert canvas.grab().toImage() != plain
     working.qtbot.keyRelease(canvas, Qt.Key.Key_Space)
     assert canvas.grab().toImage() == plain
-    working.qtbot.keyClick(working.window.display.sliders["Brightness"], Qt.Key.Key_End)
+    slider = working.window.display.sliders["Brightness"]
+    working.qtbot.mouseClick(
+        slider, Qt.MouseButton.LeftButton, pos=QPoint(slider.width() - 3, slider.height() // 2)
+    )
     assert (
         canvas.grab().toImage().pixelColor(200, 30).value() > plain.pixelColor(200, 30).value()
         and steps(working) == 0

@@ -6,6 +6,7 @@ import tifffile
 from PIL import Image
 
 from diatomgui.core.imaging import synthetic
+from diatomgui.core.workspace import edits
 
 
 def test_keys_step_through_a_stack(user, tmp_path):
@@ -124,3 +125,17 @@ def test_a_backup_is_restored_as_a_new_project(working, damaged):
     assert (
         "restored" in working.context.session.path.name and len(working.project.determinations) == 5
     )
+
+
+def test_unfinished_extraction_is_offered_on_opening(user, session):
+    project, last = session.project, max(session.project.slides)
+    gone = [
+        project.surveys[last],
+        *edits.belongings(project, [s.id for s in project.on_slide(last)]),
+    ]
+    session.record(project.edit("", remove=gone))
+    session.close()
+    user.open(session.path)
+    user.push("Resume")
+    user.settle()
+    assert len(user.project.on_slide(last)) == 5

@@ -133,9 +133,16 @@ def test_degenerate_tables_get_the_right_answer(method):
 
 @pytest.mark.parametrize(
     ("X", "paths", "cause"),
-    [([], [], "table"), (np.empty((0, 3)), [], "empty"), ([[np.inf]], [("a",)], "infinite"), ([[1e300]], [("a",)], "too large"),
-     ([[1], [2]], [("a",)], "labels"), ([[1]], [()], "at least one level"), ([[1], [2]], [("a",), (1,)], "one type")],
-)  # fmt: skip
+    [
+        ([], [], "table"),
+        (np.empty((0, 3)), [], "empty"),
+        ([[np.inf]], [("a",)], "infinite"),
+        ([[1e300]], [("a",)], "too large"),
+        ([[1], [2]], [("a",)], "labels"),
+        ([[1]], [()], "at least one level"),
+        ([[1], [2]], [("a",), (1,)], "one type"),
+    ],
+)
 def test_bad_tables_are_refused(X, paths, cause):
     with pytest.raises(InputError, match=cause):
         PCTEnsemble().fit(X, paths)

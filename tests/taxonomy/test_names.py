@@ -16,13 +16,31 @@ from diatomgui.core.taxonomy.tree import Taxonomy
 @pytest.mark.parametrize(
     ("typed", "read", "rank"),
     [
-        ("Nitzschia palea var. debilis (Kützing) Grunow", Name("Nitzschia palea var. debilis", "", "(Kützing) Grunow"), "variety"),
+        (
+            "Nitzschia palea var. debilis (Kützing) Grunow",
+            Name("Nitzschia palea var. debilis", "", "(Kützing) Grunow"),
+            "variety",
+        ),
         ("nitzschia palea var.debilis", Name("Nitzschia palea var. debilis"), "variety"),
-        ("Nitzschia palea (Kützing) W.Smith var. debilis", Name("Nitzschia palea var. debilis"), "variety"),
+        (
+            "Nitzschia palea (Kützing) W.Smith var. debilis",
+            Name("Nitzschia palea var. debilis"),
+            "variety",
+        ),
         ("NITZSCHIA_PALEA ", Name("Nitzschia palea"), "species"),
-        *((f"Stephanodiscus hantzschii {f} tenuis", Name("Stephanodiscus hantzschii f. tenuis"), "form") for f in ("fo.", "f.", "forma")),
+        *(
+            (
+                f"Stephanodiscus hantzschii {f} tenuis",
+                Name("Stephanodiscus hantzschii f. tenuis"),
+                "form",
+            )
+            for f in ("fo.", "f.", "forma")
+        ),
         ("Fallacia pygmaea ssp. pygmaea", Name("Fallacia pygmaea subsp. pygmaea"), "subspecies"),
-        *((typed, Name("Navicula"), "genus") for typed in ("Navicula sp.", "Navicula spp.", "navicula")),
+        *(
+            (typed, Name("Navicula"), "genus")
+            for typed in ("Navicula sp.", "Navicula spp.", "navicula")
+        ),
         ("Navicula Bory", Name("Navicula", "", "Bory"), "genus"),
         ("Discostella Houk & Klee", Name("Discostella", "", "Houk & Klee"), "genus"),
         ("Gomphonema sp. 1", Name("Gomphonema sp. 1"), "species"),
@@ -33,7 +51,7 @@ from diatomgui.core.taxonomy.tree import Taxonomy
         ("Naviculaceae", Name("Naviculaceae"), "family"),
         ("Not a diatom", Name(names.NOT_A_DIATOM), None),
     ],
-)  # fmt: skip
+)
 def test_names_as_people_type_them(typed, read, rank):
     assert parse(typed) == read and names.rank_of(read.name) == rank
 
@@ -43,6 +61,7 @@ def test_names_as_people_type_them(typed, read, rank):
     [
         "",
         "N. palea",
+        "Navicula radi0sa",
         "=SUM(A1)",
         "Eolimna minima and Eolimna subminuscula",
         "Navicula capitata hungarica",
@@ -108,8 +127,13 @@ def test_a_qualifier_of_doubt_vouches_only_for_the_parent():
 
 def test_lineages():
     assert Taxonomy().lineage("Gomphonema olivaceum var. olivaceum") == (
-        "Bacillariophyceae", "Cymbellales", "Gomphonemataceae", "Gomphonema", "Gomphonema olivaceum", "Gomphonema olivaceum var. olivaceum",
-    )  # fmt: skip
+        "Bacillariophyceae",
+        "Cymbellales",
+        "Gomphonemataceae",
+        "Gomphonema",
+        "Gomphonema olivaceum",
+        "Gomphonema olivaceum var. olivaceum",
+    )
     assert Taxonomy().lineage("Rexlowea navicularis") == ("Rexlowea", "Rexlowea navicularis")
 
 

@@ -48,6 +48,7 @@ class NameBox(QWidget):
         self.list.setFixedHeight((self.fontMetrics().height() + 3) * (SHOWN + 1))
         self.list.hide()
         self.setLayout(layout := widgets.column(self.line, self.list))
+        layout.setSpacing(4)
         layout.setContentsMargins(0, 0, 0, 0)
         self.line.textChanged.connect(self._offer)
         self.line.installEventFilter(self)
@@ -107,7 +108,7 @@ class NameBox(QWidget):
             font.setItalic(names.styled(name.name)[0][1])
             item.setFont(font)
         self.list.setCurrentRow(0)
-        self.list.setVisible(bool(self.offers))
+        self.list.setVisible(bool(text))
 
     def _choose(self) -> None:
         text = self.line.text().strip()

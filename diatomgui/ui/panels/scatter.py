@@ -9,7 +9,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt, Signal
 
 from diatomgui.core.model import Project, vectors
-from diatomgui.core.taxonomy.names import NOT_A_DIATOM
+from diatomgui.core.taxonomy.names import NOT_A_DIATOM, RANKS, rank_of
 from diatomgui.core.taxonomy.tree import Taxonomy
 from diatomgui.core.workspace import review
 from diatomgui.ui import style, widgets
@@ -99,8 +99,9 @@ class ScatterPanel(widgets.Panel):
         known = ~np.isnan(xy).any(1)
         common = [
             name
-            for name, _ in Counter(taxa[known & (taxa != "")].tolist()).most_common(len(SYMBOLS))
-        ]
+            for name, _ in Counter(taxa[known].tolist()).most_common()
+            if name and rank_of(name) not in RANKS[:3]
+        ][: len(SYMBOLS)]
         self.plot.clear()
         groups = [
             (~np.isin(taxa, common), style.GREY, "x"),

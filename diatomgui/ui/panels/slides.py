@@ -97,4 +97,4 @@ class SlidesPanel(widgets.Panel):
         ]
         if not surveying.is_done(self.project, slide):
             return f"{sum(valves)}/{len(valves)}…" if valves else "…"
-        return f"{sum(valves)}/{len(valves)}" + " ✓" * all(valves)
+        return f"{sum(valves)}/{len(valves)}" + " ✓" * all(valves) if valves else "none"

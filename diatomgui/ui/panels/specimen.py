@@ -83,6 +83,9 @@ class SpecimenPanel(widgets.Panel):
         )
         layout.setStretch(1, 1)
         layout.setSpacing(4)
+        self.name_box.list.setFixedHeight(
+            self.ladder.minimumHeight()
+        )  # it takes the ladder's place
         self.setMinimumWidth(350)
         self.verdict.linkActivated.connect(naming.show_newer)
         self.name_box.chosen.connect(naming.give)

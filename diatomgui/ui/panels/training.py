@@ -59,11 +59,13 @@ class TrainingPanel(widgets.Panel):
         self.status = widgets.label(quiet=True)
         self.examples = widgets.table("Taxon", "Valves", "Right")
         self.ranks = widgets.table("Rank", "Tested", "Before", "After")
+        self.ranks.setMaximumHeight(8 * (self.fontMetrics().height() + 2))
         self.history = widgets.table("Model", "Trained" + " " * 14)
         self.matrix = QTableWidget()
         self.matrix.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.matrix.horizontalHeader().setDefaultSectionSize(32)
         self.matrix.horizontalHeader().setMinimumSectionSize(24)
+        self.matrix.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         self.restore = widgets.button("Go back to the selected model", self._restore)
         left, right, halves = QWidget(), QWidget(), QSplitter()
         left.setLayout(

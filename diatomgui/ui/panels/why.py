@@ -1,5 +1,6 @@
 """Why: each candidate's nearest confirmed valves, mean outline and size ranges, beside the valve in hand."""
 
+from functools import partial
 from html import escape
 from typing import NamedTuple
 
@@ -34,6 +35,7 @@ class Comparison(QWidget):
         self.reasons: list[Reason] = []
         self._thumbnails = Thumbnails(context, 300, 100, "thumbnails", context.session.pictures)
         self._thumbnails.arrived.connect(self.update)
+        self.subject: Specimen | None = None  # the valve that the reasons are for
         self.setMinimumHeight(130)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
@@ -43,8 +45,8 @@ class Comparison(QWidget):
         return np.array([frame.width, frame.length]) * scale if scale else None
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        specimen = self._context.specimen
-        if specimen is None:
+        specimen = self.subject
+        if specimen is None or specimen.id not in self._context.selection[-1:]:
             return
         reasons = self.reasons[: max((self.width() - 80) // COLUMN, 1)]
         valves = [
@@ -59,7 +61,7 @@ class Comparison(QWidget):
             [
                 1.0,
                 *(max(e[1], e[0] * room / 75) for e in extents),
-                *(r.profile.length_um or 0 for r in reasons if r.profile),
+                *(r.profile.length_um or 0 for r in reasons if r.profile and not r.nearest),
             ]
         )
         with QPainter(self) as painter:
@@ -84,7 +86,7 @@ class Comparison(QWidget):
                 painter.fillRect(box, self.palette().base())
                 painter.setPen(self.palette().text().color())
                 style.draw_name(
-                    painter, QRectF(box.left() + 4, 0, box.width() - 6, line), f"{reason.name}"
+                    painter, QRectF(box.left() + 4, 0, box.width() - 6, line), reason.name
                 )
                 x = box.left() + 4
                 for valve in reason.nearest:
@@ -145,7 +147,7 @@ class Comparison(QWidget):
 
 class WhyPanel(widgets.Panel):
     def __init__(self, context: Context, naming: Naming) -> None:
-        super().__init__(context, 30)
+        super().__init__(context, 60)
         self._naming = naming
         self._shown: object = None
         self.comparison, self.votes = Comparison(context), widgets.label(quiet=True, rich=True)
@@ -169,7 +171,7 @@ class WhyPanel(widgets.Panel):
             and description
             and description.descriptors == model.recipe.descriptors
         ):
-            self._show(([], "Candidates are compared here with the selected valve."))
+            self._show(None, ([], "Candidates are compared here with the selected valve."))
             self._shown = None
             return
         if opinion is self._shown:
@@ -204,9 +206,9 @@ class WhyPanel(widgets.Panel):
                 for member, (name, share) in votes.items()
             )
 
-        self.context.jobs.start("thumbnails", work, self._show, "why")
+        self.context.jobs.start("thumbnails", work, partial(self._show, specimen), "why")
 
-    def _show(self, result: tuple[list[Reason], str]) -> None:
-        self.comparison.reasons = result[0]
+    def _show(self, subject: Specimen | None, result: tuple[list[Reason], str]) -> None:
+        self.comparison.subject, self.comparison.reasons = subject, result[0]
         self.comparison.update()
         self.votes.setText(result[1])

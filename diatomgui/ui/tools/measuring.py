@@ -79,7 +79,8 @@ class Count(Tool):
 
         def work(_: Progress) -> tuple[Line, float]:
             window = self.context.session.pictures.get(slide).around(ends, 0.1, plane)
-            counted = striae.along_line(window.pixels, *window.to_window(ends), kind=self.kind)
+            start, end = window.to_window(ends)
+            counted = striae.along_line(window.pixels, start, end, self.kind)
             if counted is None:
                 raise InputError(
                     f"the {self.kind} along that line are not resolved; type their number with Valve ▸ Measurements"
