@@ -53,7 +53,7 @@ def slides(tmp_path_factory):
     folder = tmp_path_factory.mktemp("Prøver København µ 藻 #1 %20")
     truth = {}
     for seed in range(3):
-        image, valves = synthetic.slide(seed)
+        image, valves = synthetic.slide(seed, optics="bright field")
         Image.fromarray(image).save(folder / f"field {seed}.png")
         truth[folder / f"field {seed}.png"] = valves
     return truth

@@ -30,7 +30,9 @@ def references(tmp_path_factory):
     for form in ("naviculoid", "cymbelloid", "centric"):
         (taxon := folder / f"{synthetic.FORMS[form].taxon} ficta").mkdir()
         for seed in range(4):
-            Image.fromarray(synthetic.slide(100 + seed, [form])[0]).save(taxon / f"{seed}.png")
+            Image.fromarray(synthetic.slide(100 + seed, [form], optics="bright field")[0]).save(
+                taxon / f"{seed}.png"
+            )
     return folder
 
 
@@ -187,7 +189,7 @@ def test_import_extends_a_project_once_and_export_and_train_read_it(slides, refe
         )
         == 0
     )
-    assert "Navicula,2,0" in (tmp_path / "c.csv").read_text(encoding="utf-8")
+    assert "Navicula,1,1,0" in (tmp_path / "c.csv").read_text(encoding="utf-8")
     assert sorted((tmp_path / "images").iterdir()) == before
     shutil.rmtree(tmp_path / "images")
     assert run("train", project, "--out", tmp_path / "m") == 0
@@ -263,7 +265,7 @@ def test_real_fields_score_above_the_floor(data, tmp_path):
     assert np.all(
         [
             figures[key] >= floor
-            for key, floor in {"f1": 0.86, "named_good": 0.9, "genus_top1": 0.68}.items()
+            for key, floor in {"f1": 0.93, "named_good": 0.93, "genus_top1": 0.72}.items()
         ]
     ), figures
     assert figures["species_above_genus"] == 0 and figures["width_error"] < 0.045

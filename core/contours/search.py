@@ -15,6 +15,7 @@ from diatomgui.core.imaging.source import Box
 
 VIEW_PIXELS = 200_000  # the finder sees an ordinary field at about this size
 VIEW_UM = 0.14  # and was trained at about this many µm per pixel
+CROP_PIXELS = 1_200_000  # an image up to this size may have been cut round one object
 SHORTEST = 24  # pixels; a shorter object cannot be told from dirt
 GOOD = 0.92  # the likely IoU of an outline that needs no second look
 PART = 4.2  # evidence for a fragment; of those with more, 19 in 20 are real
@@ -160,7 +161,12 @@ def _judged(picture: Picture, traced: Found, candidate: Candidate) -> Found | No
     )
     whole += 1.2 * min(slender, 1) + _logit(traced.quality) - 8.2
     part = 0.26 * diatom + 0.46 * _logit(traced.quality) + 0.6 * strength + 0.68 * slender
-    if box.length < SHORTEST or traced.quality < 0.8 or (whole < 0 and part < PART):
+    framed = picture.width * picture.height <= CROP_PIXELS and box.length > 0.6 * max(
+        picture.width, picture.height
+    )
+    if box.length < SHORTEST or (
+        not (framed and diatom > 0) and (traced.quality < 0.8 or (whole < 0 and part < PART))
+    ):
         return None
     return replace(traced, whole=_logistic(whole))
 
@@ -169,22 +175,20 @@ def _filling(picture: Picture, found: list[Found]) -> list[Found]:
     """The valve of a tight crop, which leaves the finder no background to go by."""
     size = picture.width * picture.height
     valves = [geometry.area(f.outline) for f in found if _is_good(f)]
-    if size > 4e6 or (valves and (size > 1.5e6 or max(valves) > 0.3 * size)):
-        return []
-    if picture.overview(64).pixels.std() == 0:
-        return []
-    box = tracer.filling_box((picture.height, picture.width))
-    traced = trace(picture, box)
     if (
-        traced is None
-        or traced.diatom < 0.7
-        or traced.quality < 0.8
-        or geometry.area(traced.outline) < 0.2 * size
+        size > 4e6
+        or (valves and (size > CROP_PIXELS or max(valves) > 0.3 * size))
+        or picture.overview(64).pixels.std() == 0
     ):
         return []
-    slender = max(picture.width, picture.height) > 1.9 * min(picture.width, picture.height)
-    alone = not any(f.is_whole for f in found) and (slender or traced.quality > 0.85)
-    return [traced] if traced.whole > 0.8 or alone else []
+    traced = trace(picture, tracer.filling_box((picture.height, picture.width)))
+    if traced is None or geometry.area(traced.outline) < 0.2 * size:
+        return []
+    clear = traced.whole > 0.8 and traced.quality > 0.85
+    alone = size <= CROP_PIXELS and not any(
+        f.is_whole or geometry.area(f.outline) > 0.2 * size for f in found
+    )
+    return [traced] if clear or (alone and traced.diatom > 0.2 and traced.quality > 0.7) else []
 
 
 def _distinct(found: list[Found]) -> list[Found]:
@@ -193,11 +197,14 @@ def _distinct(found: list[Found]) -> list[Found]:
     pile = geometry.Pile()
 
     def merit(one: Found) -> float:
+        """A valve is symmetric; an outline that stops short or takes in a neighbour is not."""
+        regular = geometry.symmetry(Frame.around(one.outline).to_local(one.outline))
         return (
             3 * one.is_whole
             + one.whole
             + 4 * one.quality
-            + 0.25 * math.log(geometry.area(one.outline))
+            + regular
+            + 0.35 * math.log(geometry.area(one.outline))
         )
 
     for one in sorted(found, key=merit, reverse=True):

@@ -66,6 +66,7 @@ class PCTEnsemble:
         ranks = np.empty((0, 0), np.uint32) if extra else dense_ranks(columns)
         gaps, node_weight = np.isnan(columns).any(1), float(self.w0) ** hierarchy.depth
         drawable = np.flatnonzero(weights)
+        shuffle = tries < X.shape[1] or self.n_trees > 1  # in bagging, it breaks ties at random
 
         def grow(seed: np.random.SeedSequence) -> tuple[Trees, np.ndarray, np.ndarray]:
             rng, drawn = np.random.default_rng(seed), weights
@@ -73,7 +74,7 @@ class PCTEnsemble:
                 drawn = weights * np.bincount(rng.choice(drawable, len(drawable)), minlength=len(X))
             *arrays, gains = pct_kernels.grow(
                 columns, ranks, gaps, offsets, members, node_weight, drawn,
-                tries, least * (1 - 1e-9), extra, int(rng.integers(2**62)),
+                tries, least * (1 - 1e-9), extra, shuffle, int(rng.integers(2**62)),
             )  # fmt: skip
             return Trees(np.zeros(1, np.int32), *arrays), gains, drawn == 0
 

@@ -99,12 +99,15 @@ class MTEC:
         return support / support.sum(1, keepdims=True)
 
     def predict(self, X: Any) -> Any:
-        """The majority of the three ensembles; where all differ, the most confident."""
+        """The majority of the three ensembles; without one, the class with the most support.
+
+        An ensemble abstains if none of its classifiers claims the row.
+        """
         posteriors = self.posteriors(X).astype(float)
-        posteriors += 1e-6 * posteriors.sum(1, keepdims=True)  # the others settle a tie within one
-        answers, confidence = posteriors.argmax(2), posteriors.max(2)
-        agreement = (answers[:, :, None] == answers[:, None, :]).sum(2)
-        winners = answers[np.arange(len(answers)), (2 * agreement + confidence).argmax(1)]
+        support = posteriors.mean(1, keepdims=True)
+        answers = (posteriors + 1e-6 * support).argmax(2)  # the others settle a tie within one
+        votes = (answers[:, :, None] == np.arange(len(self.classes_))) & (posteriors > 0.5)
+        winners = (votes.sum(1) + support[:, 0]).argmax(1)
         if isinstance(self.classes_[0], tuple):
             return [self.classes_[i] for i in winners]
         return np.array(self.classes_)[winners]
@@ -212,5 +215,5 @@ def _joined(trees: list[Tree]) -> dict[str, np.ndarray]:
         "feature": np.concatenate(features),
         "threshold": np.concatenate(thresholds),
         "left": np.concatenate(lefts) + np.repeat(roots, sizes),
-        "posterior": ((tally[:, 1] + 1) / (tally.sum(1) + 2)).astype(np.float32),
+        "posterior": ((tally[:, 1] + 0.5) / (tally.sum(1) + 1)).astype(np.float32),
     }

@@ -217,7 +217,7 @@ def _between(low: float, high: float, share: float) -> float:
 @kernel
 def grow(
     columns: Array, ranks: Array, gaps: Array, offsets: Array, members: Array, node_weight: Array,
-    row_weight: Array, tries: int, least: float, random_cuts: bool, seed: int,
+    row_weight: Array, tries: int, least: float, random_cuts: bool, shuffle: bool, seed: int,
 ) -> tuple[Array, Array, Array, Array, Array, Array, Array, Array]:  # fmt: skip
     """Grow one unpruned tree.
 
@@ -292,7 +292,7 @@ def grow(
                 table[i, WEIGHT], table[i, ALONE] = row_weight[row], alone * row_weight[row] ** 2
 
             covered, known_weight, squares, start_at = -1, 0.0, 0.0, 0
-            for drawn in range(tries if tries < width else 0):
+            for drawn in range(tries if shuffle else 0):
                 _draw(features, drawn, state)
             if screening and n <= TINY:
                 for i in range(n):

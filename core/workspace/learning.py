@@ -116,8 +116,6 @@ class Learning:
             self.retrain()
             return
         self.trained = model
-        if self.model is None or self.model.recipe != model.recipe:
-            self._serve(model)
         self.follow()
 
     def _serve(self, model: Model) -> None:

@@ -204,9 +204,9 @@ def test_pan_zoom_and_display_change_only_the_view(working, valve):
     working.qtbot.keyRelease(canvas, Qt.Key.Key_Space)
     assert canvas.grab().toImage() == plain
     slider = working.window.display.sliders["Brightness"]
-    working.qtbot.mouseClick(
-        slider, Qt.MouseButton.LeftButton, pos=QPoint(slider.width() - 3, slider.height() // 2)
-    )
+    working.qtbot.mousePress(slider, Qt.MouseButton.LeftButton, pos=slider.rect().center())
+    working.qtbot.mouseMove(slider, slider.rect().center() + QPoint(25, 0))
+    working.qtbot.mouseRelease(slider, Qt.MouseButton.LeftButton)
     assert (
         canvas.grab().toImage().pixelColor(200, 30).value() > plain.pixelColor(200, 30).value()
         and steps(working) == 0
