@@ -213,6 +213,14 @@ def main(folder: Path) -> None:
         until(lambda: not context.jobs.running("train"))
     while_training(window, working)
 
+    window.close()
+    application.quit()
+    subprocess.run([sys.executable, "-m", "benchmarks.window", "large", large], check=True)
+
+
+def large_project(large: Path) -> None:
+    """In a process of its own, so that the memory is its alone."""
+    application, shell = QApplication([]), Shell()
     print("5,000 fields with 50,000 valves")
     timed("open", lambda _: shell.open([large]), repeats=1)
     window = opened(shell, large)
@@ -246,6 +254,8 @@ def main(folder: Path) -> None:
     application.quit()
 
 
-if __name__ == "__main__":
+if __name__ == "__main__" and sys.argv[1:2] == ["large"]:
+    large_project(Path(sys.argv[2]))
+elif __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         main(Path(scratch))

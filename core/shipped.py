@@ -30,6 +30,13 @@ def _session(name: str) -> Any:
     return onnxruntime.InferenceSession(weights(f"{name}.onnx"), options, ["CPUExecutionProvider"])
 
 
+def load_networks() -> None:
+    """Ahead of need, so that the first correction does not wait for them."""
+    for name in ("describer", "tracer", "finder"):
+        with _loading:
+            _session(name)
+
+
 def run_network(name: str, views: np.ndarray) -> list[np.ndarray]:
     """The outputs for a `(batch, channels, rows, columns)` array."""
     with _loading:

@@ -1,6 +1,7 @@
 """The tree that a set of label paths spans."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -42,10 +43,12 @@ class Hierarchy:
 
     def members(self, rows: Sequence[list[Path]]) -> tuple[np.ndarray, np.ndarray]:
         """Offsets into, and a list of, the nodes that each row belongs to."""
-        lists = [
-            sorted({self.index[path[: d + 1]] for path in paths for d in range(len(path))})
-            for paths in rows
-        ]
+
+        @cache
+        def nodes_of(paths: tuple[Path, ...]) -> list[int]:
+            return sorted({self.index[path[: d + 1]] for path in paths for d in range(len(path))})
+
+        lists = [nodes_of(tuple(paths)) for paths in rows]
         offsets = np.cumsum([0, *map(len, lists)])
         return offsets, np.array([node for nodes in lists for node in nodes], np.int32)
 

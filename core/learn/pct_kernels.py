@@ -53,7 +53,7 @@ def _sort(keys: Array, spare: Array, counts: Array, n: int, span: int) -> None:
                 place = uint32(place + (counts[j] < own))
             spare[place] = keys[i]
         return
-    bits, widest = 1, 7 if n < 200 else 9 if n < 800 else 11
+    bits, widest = 1, 8 if n < 400 else 11
     while span >> bits:
         bits += 1
     passes = -(-bits // widest)
@@ -101,22 +101,23 @@ def _totals(
     return weight, squares
 
 
-@helper
-def _best_cut(
+@inlined
+def _scan(
     keys: Array, n: int, table: Array, slots: Array, depth: int, slot_weight: Array, sums: Array,
     weight: float, squares: float, least: float, to_beat: float,
 ) -> tuple[float, int]:  # fmt: skip
     """The best gain above `to_beat` along sorted keys, and the last place left of that cut."""
-    sums[:] = 0
+    for slot in range(uint64(len(sums))):
+        sums[slot] = 0
     left = own = cross = 0.0
     best, place = to_beat + squares / weight, -1
     for k in range(uint64(n - 1)):
         i = uint32(keys[k])
         a, step = table[i, WEIGHT], 0.0
         for d in range(uint64(depth)):
-            slot = slots[d, i]
-            step += slot_weight[slot] * (2 * sums[slot] + a)
-            sums[slot] += a
+            held = slots[d, i]
+            step += slot_weight[held] * (2 * sums[held] + a)
+            sums[held] += a
         own += a * step + table[i, ALONE]
         cross += table[i, CROSS]
         left += a
@@ -126,6 +127,21 @@ def _best_cut(
         if (score > best * left * right * (1 + 1e-12)) & distinct & (min(left, right) >= least):
             best, place = score / (left * right), np.int64(k)
     return best - squares / weight, place
+
+
+@helper
+def _best_cut(
+    keys: Array, n: int, table: Array, slots: Array, depth: int, slot_weight: Array, sums: Array,
+    weight: float, squares: float, least: float, to_beat: float,
+) -> tuple[float, int]:  # fmt: skip
+    """`_scan`, unrolled for the usual lengths of path."""
+    if depth == 1:
+        return _scan(keys, n, table, slots, 1, slot_weight, sums, weight, squares, least, to_beat)
+    if depth == 2:
+        return _scan(keys, n, table, slots, 2, slot_weight, sums, weight, squares, least, to_beat)
+    if depth == 3:
+        return _scan(keys, n, table, slots, 3, slot_weight, sums, weight, squares, least, to_beat)
+    return _scan(keys, n, table, slots, depth, slot_weight, sums, weight, squares, least, to_beat)
 
 
 @helper
@@ -162,7 +178,7 @@ def _most_promising(
     Comparing every pair of rows costs n squared, but needs no sorting and runs on eight features at
     once. It is in single precision, so the cut itself is then found the ordinary way.
     """
-    n, lanes, zero = uint64(len(rows)), uint64(scratch.shape[2]), np.float32(0)
+    n, lanes, zero = uint64(len(rows)), uint64(-(-tries // 8) * 8), np.float32(0)
     rank, step, side = scratch[0], scratch[1], scratch[2]
     for i in range(n):
         for t in range(uint64(tries)):
@@ -247,8 +263,8 @@ def grow(
         np.empty(2048, np.int32),
     )
     moved = np.empty(size, np.uint32)
-    screening = TINY <= tries < width and not random_cuts and not gaps.any()
-    scratch = np.zeros((3, TINY + 4, -(-tries // 8) * 8), np.float32)
+    screening = 4 <= tries < width and not random_cuts and not gaps.any()
+    scratch = np.zeros((3, TINY + 4, max(-(-tries // 8) * 8, TINY)), np.float32)
 
     stack, nodes, leaves = [(0, 0, size)], 1, 0
     while stack:
@@ -258,9 +274,9 @@ def grow(
         weight, found = 0.0, 0
         for row in here:
             weight += row_weight[row]
-            for m in range(offsets[row], offsets[row + 1]):
+            for m in range(uint64(offsets[row]), uint64(offsets[row + uint32(1)])):
                 label = uint32(members[m])
-                present[found] = label
+                present[uint64(found)] = label
                 found += holders[label] == 0
                 holders[label] += 1
                 totals[label] += row_weight[row]
@@ -277,16 +293,16 @@ def grow(
         best_gain, best_feature, best_threshold = LEAST_GAIN, -1, np.float32(0)
         if mixed and weight >= 2 * least:
             depth, sums = 0, all_sums[:used]
-            for i in range(n):
+            for i in range(uint64(n)):
                 row, filled, alone = here[i], 0, 0.0
-                for m in range(offsets[row], offsets[row + 1]):
+                for m in range(uint64(offsets[row]), uint64(offsets[row + uint32(1)])):
                     label = uint32(members[m])
                     if holders[label] == 1:
                         alone += node_weight[label]
                     elif holders[label] < n:
-                        slots[filled, i] = slot_of[label]
+                        slots[uint64(filled), i] = slot_of[label]
                         filled += 1
-                for d in range(filled, len(slots)):
+                for d in range(uint64(filled), uint64(len(slots))):
                     slots[d, i] = 0
                 depth = max(depth, filled)
                 table[i, WEIGHT], table[i, ALONE] = row_weight[row], alone * row_weight[row] ** 2
@@ -294,7 +310,7 @@ def grow(
             covered, known_weight, squares, start_at = -1, 0.0, 0.0, 0
             for drawn in range(tries if shuffle else 0):
                 _draw(features, drawn, state)
-            if screening and n <= TINY:
+            if screening and n <= min(TINY, tries + 6):
                 for i in range(n):
                     keys[i] = i
                 known_weight, squares = _totals(keys, n, table, slots, depth, slot_weight, sums)
@@ -372,24 +388,28 @@ def grow(
             left_child[node], leaf_offsets[leaves + 1] = leaves, at + found
             leaves += 1
         else:
-            below = above = 0.0
-            for row in here:
-                below += row_weight[row] * (columns[best_feature, row] <= best_threshold)
-                above += row_weight[row] * (columns[best_feature, row] > best_threshold)
-            share, kept, sent = below / (below + above), 0, 0
-            for i in range(n):
-                row = here[i]
-                value = columns[best_feature, row]
-                goes_left = value <= best_threshold if value == value else _random(state) < share
-                here[kept] = moved[sent] = row
-                kept, sent = kept + goes_left, sent + 1 - goes_left
+            column, below, above, kept, sent = columns[best_feature], 0.0, 0.0, uint64(0), uint64(0)
+            for i in range(uint64(n)):
+                values[i] = column[here[i]]
+                below += table[i, WEIGHT] * (values[i] <= best_threshold)
+                above += table[i, WEIGHT] * (values[i] > best_threshold)
+            share = below / (below + above)
+            for i in range(uint64(n)):
+                goes_left = (
+                    values[i] <= best_threshold
+                    if values[i] == values[i]
+                    else _random(state) < share
+                )
+                here[kept] = moved[sent] = here[i]
+                kept, sent = kept + uint64(goes_left), sent + uint64(not goes_left)
             for i in range(sent):
                 here[kept + i] = moved[i]
+            middle = start + np.int64(kept)
             feature[node], threshold[node] = best_feature, best_threshold
             left_child[node], left_share[node] = nodes, share
             gains[best_feature] += best_gain
-            stack.append((nodes + 1, start + kept, end))
-            stack.append((nodes, start, start + kept))
+            stack.append((nodes + 1, middle, end))
+            stack.append((nodes, start, middle))
             nodes += 2
         for label in present[:found]:
             totals[label], holders[label] = 0, 0

@@ -86,43 +86,49 @@ def cfs(bins: Array, y: Array, rows: Array, table: Array) -> tuple[Array, float]
 
 
 @kernel
+def _tally(counts: Array, bins: Array, positive: Array, rows: Array, step: int) -> None:
+    """Add rows to, or take them from, the counts of each value: all, and positive."""
+    for f in range(len(bins)):
+        for row in rows:
+            counts[f, bins[f, uint64(row)], 0] += step
+            counts[f, bins[f, uint64(row)], 1] += step * positive[uint64(row)]
+
+
+@kernel
 def prism(bins: Array, positive: Array, rows: Array) -> Array:
-    """Which of `bins` appear in the rules that Prism learns for the positive rows."""
-    width = len(bins)
-    used, remaining, covered = np.zeros(width, np.bool_), rows.copy(), rows.copy()
-    alive, done = len(rows), np.zeros(len(positive), np.bool_)
-    seen, right = np.zeros(256, np.int64), np.zeros(256, np.int64)
-    while positive[remaining[:alive]].any() and not used.all():
-        covered[:alive], n, in_rule = remaining[:alive], alive, np.zeros(width, np.bool_)
-        while not in_rule.all() and not positive[covered[:n]].all():
-            best, best_value, best_right, best_seen = -1, 0, 0, 1
+    """Which of `bins` appear in the rules that Prism learns for the positive rows.
+
+    A rule mostly begins like the one before it. So the rows and counts under each prefix of the last
+    rule are kept, and only what that rule covered is taken out of them.
+    """
+    width, values = len(bins), bins.max() + 1
+    used, done = np.zeros(width, np.bool_), np.zeros(len(positive), np.bool_)
+    tests, covers, counts = [(-1, -1)], [rows], [np.zeros((width, values, 2), np.int64)]
+    _tally(counts[0], bins, positive, rows, 1)
+    while counts[0][0, :, 1].sum() and not used.all():
+        depth, in_rule = 0, np.zeros(width, np.bool_)
+        while depth < width and counts[depth][0, :, 1].sum() < counts[depth][0, :, 0].sum():
+            test, most_right, its_cover = (-1, -1), 0, 1
             for f in np.flatnonzero(~in_rule):
-                most = 0
-                for row in covered[:n]:
-                    value = bins[f, uint64(row)]
-                    seen[value] += 1
-                    right[value] += positive[uint64(row)]
-                    most = max(most, value)
-                for value in range(most + 1):  # the highest accuracy, then the widest cover
-                    lead = right[value] * best_seen - best_right * seen[value]
-                    if lead > 0 or (lead == 0 and right[value] > best_right):
-                        best, best_value, best_right, best_seen = (
-                            f,
-                            value,
-                            right[value],
-                            seen[value],
-                        )
-                    seen[value] = right[value] = 0
-            in_rule[best] = used[best] = True
-            kept = 0
-            for i in range(n):
-                covered[kept] = covered[i]
-                kept += bins[best, covered[i]] == best_value
-            n = kept
-        done[covered[:n]] = True
-        kept = 0
-        for i in range(alive):
-            remaining[kept] = remaining[i]
-            kept += not done[remaining[i]]
-        alive = kept
+                for value in range(values):  # the highest accuracy, then the widest cover
+                    cover, right = counts[depth][f, value, 0], counts[depth][f, value, 1]
+                    lead = right * its_cover - most_right * cover
+                    if lead > 0 or (lead == 0 and right > most_right):
+                        test, most_right, its_cover = (f, value), right, cover
+            in_rule[test[0]] = used[test[0]] = True
+            depth += 1
+            if depth == len(tests) or tests[depth] != test:
+                while len(tests) > depth:
+                    tests.pop(), covers.pop(), counts.pop()
+                above = covers[-1]
+                covers.append(above[(bins[test[0]][above] == test[1]) & ~done[above]])
+                tests.append(test)
+                counts.append(np.zeros((width, values, 2), np.int64))
+                _tally(counts[-1], bins, positive, covers[-1], 1)
+        covered = covers[depth][~done[covers[depth]]]
+        done[covered] = True
+        while len(tests) > depth + 1:
+            tests.pop(), covers.pop(), counts.pop()
+        for level in counts:
+            _tally(level, bins, positive, covered, -1)
     return used

@@ -9,7 +9,7 @@ from numba import njit, uint32, uint64
 from diatomgui.core.learn import matrices
 
 Array = np.ndarray
-BLOCK = 512  # rows that walk one tree together while it is in the cache
+BLOCK = 2048  # rows that walk one tree together while it is in the cache
 
 
 class Trees(NamedTuple):
@@ -83,7 +83,7 @@ def _vote(
     left_share: Array, leaf_offsets: Array, leaf_nodes: Array, leaf_means: Array,
 ) -> None:  # fmt: skip
     at, walking = np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.uint32)
-    complete = np.empty(BLOCK, np.uint32)
+    complete, onward = np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.uint32)
     for first in range(0, len(X), BLOCK):
         block, sums, count = X[first : first + BLOCK], total[first : first + BLOCK], 0
         for i in range(len(block)):
@@ -112,18 +112,17 @@ def _vote(
         for root in roots:
             for k in range(uint64(count)):
                 walking[k], at[complete[k]] = complete[k], root
-            active = count if feature[root] >= 0 else 0
+            active = uint64(count if feature[root] >= 0 else 0)
             while active:
-                still = uint64(0)
-                for k in range(uint64(active)):
+                for k in range(active):
                     row = walking[k]
                     here = at[row]
-                    child = uint32(
-                        left[here] + (block[row, uint32(feature[here])] > threshold[here])
-                    )
-                    at[row], walking[still] = child, row
-                    still += uint64(feature[child] >= 0)
-                active = np.int64(still)
+                    at[row] = left[here] + (block[row, uint32(feature[here])] > threshold[here])
+                still = uint64(0)
+                for k in range(active):
+                    onward[still] = walking[k]
+                    still += uint64(feature[at[walking[k]]] >= 0)
+                active, walking, onward = still, onward, walking
             for k in range(uint64(count)):
                 row = complete[k]
                 leaf = uint32(left[at[row]])

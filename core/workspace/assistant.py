@@ -1,9 +1,12 @@
 """Runs a session's background work: import, extraction, prediction, learning and backups."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
+from diatomgui.core import shipped
 from diatomgui.core.contours.extraction import EXTRACTORS
 from diatomgui.core.features import describe
 from diatomgui.core.imaging.source import Box
@@ -18,6 +21,10 @@ from diatomgui.core.workspace.learning import Learning
 from diatomgui.core.workspace.session import DERIVED, Session, back_up
 
 BACKUP_SECONDS = 600
+SOON, IDLE_TICKS = (
+    500,
+    40,
+)  # this many specimens are predicted at once; the rest after a pause in the work
 
 
 class Assistant:
@@ -32,6 +39,7 @@ class Assistant:
         self._backed_up = -float("inf")
         session.listeners.append(self._edited)
         self.learning.load()
+        jobs.start("hand", lambda _: shipped.load_networks())
 
     @property
     def descriptors(self) -> str:
@@ -179,13 +187,22 @@ class Assistant:
             self.in_view or 0,
         )
 
-        def work(progress: Progress) -> Iterable[list[upkeep.Derived]]:
-            wanted = specimens or sorted(
-                snapshot.specimens.values(), key=lambda s: (s.slide < first, s.slide)
+        def work(progress: Progress) -> Iterator[list[upkeep.Derived]]:
+            refreshed = partial(
+                upkeep.refreshed,
+                snapshot,
+                descriptors=descriptors,
+                model=model,
+                pictures=self.session.pictures,
+                progress=progress,
             )
-            return upkeep.refreshed(
-                snapshot, wanted, descriptors, model, self.session.pictures, progress
-            )
+            slides = sorted(snapshot.slides, key=lambda slide: (slide < first, slide))
+            ahead = iter(specimens or (s for slide in slides for s in snapshot.on_slide(slide)))
+            yield from refreshed(islice(ahead, SOON))
+            for _ in range(IDLE_TICKS if len(snapshot.specimens) > SOON and not specimens else 0):
+                time.sleep(0.05)
+                progress(0, 0)
+            yield from refreshed(ahead)
 
         def store(records: list[upkeep.Derived]) -> None:
             self.session.record(upkeep.stored(self.project, records))

@@ -33,6 +33,10 @@ class Pictures:
                 del self._kept[next(iter(self._kept))]
         return picture
 
+    def clear(self) -> None:
+        with self._lock:
+            self._kept.clear()
+
 
 def missing(project: Project) -> list[Slide]:
     def is_there(slide: Slide) -> bool:

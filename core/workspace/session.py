@@ -153,4 +153,5 @@ class Session:
 
     def close(self) -> None:
         self.listeners.clear()
+        self.pictures.clear()
         self._file.close()

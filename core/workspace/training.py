@@ -19,7 +19,7 @@ from diatomgui.core.store import model_file
 from diatomgui.core.taxonomy import names
 from diatomgui.core.taxonomy.tree import Lineage, Taxonomy
 
-MOST_PER_LABEL = 200  # the latest; more of one taxon costs time and teaches little
+MOST_PER_LABEL = 60  # the latest; more of one taxon costs time and teaches little
 REPORT_FOLDS = 3
 
 

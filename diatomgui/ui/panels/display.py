@@ -16,6 +16,7 @@ class DisplayPanel(QWidget):
         }
         form = QFormLayout(self)
         for name, slider in self.sliders.items():
+            slider.setMinimumWidth(70)
             slider.setRange(-100, 100)
             slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             slider.valueChanged.connect(self._apply)
