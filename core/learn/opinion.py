@@ -41,8 +41,10 @@ class Opinion:
     def _candidate(self, node: int) -> Candidate:
         return Candidate(self.taxa.names[node], float(self.proba[node]))
 
-    def confidence(self, name: str) -> float:
-        return float(self.proba[self.taxa.by_name[name]]) if name in self.taxa.by_name else 0.0
+    @property
+    def known(self) -> float:
+        """The chance that it is of some known genus."""
+        return float(self.proba[self.taxa.parent < 0].sum())
 
     def threshold(self, name: str) -> float:
         return float(self.taxa.threshold[self.taxa.by_name[name]])

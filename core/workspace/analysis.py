@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from diatomgui.core.contours import editing, extraction, geometry, tracer
+from diatomgui.core.contours import editing, extraction, geometry, search, tracer
 from diatomgui.core.contours.found import Found, new_among, sharpest_plane, trace
 from diatomgui.core.errors import InputError
 from diatomgui.core.features import describe
@@ -149,8 +149,12 @@ def main_valve(picture: Picture, found: list[Found]) -> Found:
 
     if found:
         return max(found, key=prominence)
-    if size.prod() < 4e6 and size.min() > 8 and picture.overview(64).pixels.std() > 0:
-        filling = trace(picture, tracer.filling_box((picture.height, picture.width)))
-        if filling and filling.diatom > 0.2:
-            return filling
+    # The user says that there is one, so in a crop whatever the tracer sees will do.
+    is_crop = (
+        size.prod() <= search.CROP_PIXELS
+        and size.min() > 8
+        and picture.overview(64).pixels.std() > 0
+    )
+    if is_crop and (filling := trace(picture, tracer.filling_box((picture.height, picture.width)))):
+        return filling
     raise InputError("no valve was found in it")

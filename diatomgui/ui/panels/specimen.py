@@ -188,4 +188,8 @@ class SpecimenPanel(widgets.Panel):
             return f"Out of date. The newer model suggests {says}: <a href='show'>show</a> (F5)"
         if naming.marked:
             return f"<b>Enter</b> accepts <b>{style.name_html(naming.marked)}</b><br>↑ ↓ choose another rank"
+        if naming.opinion.known > 0.6:
+            return (
+                "<b>No name is sure enough</b><br>Pick a candidate with its digit, or type a name"
+            )
         return "<b>Unlike anything known</b><br>Type a name, or press 0 if it is not a diatom"
