@@ -4,7 +4,6 @@ import os
 import tempfile
 from pathlib import Path
 
-from PIL import Image, ImageQt
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.window import pause, until
@@ -33,8 +32,5 @@ with tempfile.TemporaryDirectory() as home:
     ):
         window.tabs.setCurrentWidget(page)
         pause(1.5)
-        picture: Image.Image = ImageQt.fromqimage(window.grab().toImage())
-        picture.convert("RGB").quantize(
-            128, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE
-        ).save(IMAGES / f"{name}.png", optimize=True)
+        window.grab().save(str(IMAGES / f"{name}.png"))
     window.close()

@@ -63,6 +63,7 @@ def _rebuilt(project: Project, taxonomy: Taxonomy, progress: Progress) -> Iterat
     if kept and kept.recipe.descriptors != describe.versioned(
         describe.set_of(kept.recipe.descriptors)
     ):
+        yield _warmed(model_file.starter())
         yield None  # made by a release with other descriptors: it has to be trained again
         return
     starter = model_file.starter()

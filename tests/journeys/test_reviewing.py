@@ -104,12 +104,12 @@ def test_training_reports_and_its_confusions_open_their_valves(working):
     working.choose(panel.ensemble, "MTEC with 5-NN")
     working.push("Retrain now")
     working.settle()
-    working.qtbot.waitUntil(lambda: panel.matrix.rowCount() == 5)
+    working.qtbot.waitUntil(lambda: panel.matrix.rowCount() == 6)
     assert (
         list(working.context.assistant.learning.model.members) == ["MTEC"]
         and panel.history.topLevelItemCount() == 2
     )
-    cell = panel.matrix.visualItemRect(panel.matrix.item(3, 0))  # Navicula taken for Cyclotella
+    cell = panel.matrix.visualItemRect(panel.matrix.item(4, 0))  # Navicula taken for Cyclotella
     working.qtbot.mouseClick(panel.matrix.viewport(), LEFT, PLAIN, cell.center())
     working.settle()
     assert working.window.gallery.grid.ids == [odd]

@@ -66,6 +66,7 @@ class TrainingPanel(widgets.Panel):
         self.matrix.horizontalHeader().setDefaultSectionSize(32)
         self.matrix.horizontalHeader().setMinimumSectionSize(24)
         self.matrix.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        self.matrix.horizontalHeader().hide()  # Qt paints one that overflows across the next dock
         self.restore = widgets.button("Go back to the selected model", self._restore)
         left, right, halves = QWidget(), QWidget(), QSplitter()
         left.setLayout(
@@ -194,20 +195,25 @@ class TrainingPanel(widgets.Panel):
         named = sorted(name for name, _ in wrong.most_common(MOST_IN_MATRIX))
         cells = [cell for cell in report["confusions"] if cell["named"] in named]
         predicted = named + sorted({cell["predicted"] for cell in cells} - set(named))
-        self.matrix.setRowCount(len(named))
+        self.matrix.setRowCount(len(named) + 1)
         self.matrix.setColumnCount(len(predicted))
-        self.matrix.setVerticalHeaderLabels([f"{i} {name}" for i, name in enumerate(named, 1)])
-        self.matrix.setHorizontalHeaderLabels(
-            [str(i + 1) if i < len(named) else name[:3] for i, name in enumerate(predicted)]
+        self.matrix.setVerticalHeaderLabels(
+            ["", *(f"{i} {name}" for i, name in enumerate(named, 1))]
         )
+        for i, name in enumerate(predicted):
+            heading = QTableWidgetItem(str(i + 1) if i < len(named) else name[:3])
+            heading.setBackground(self.palette().window())
+            heading.setToolTip(style.tooltip(name))
+            self.matrix.setItem(0, i, heading)
         self._cells = {
-            (named.index(cell["named"]), predicted.index(cell["predicted"])): cell for cell in cells
+            (named.index(cell["named"]) + 1, predicted.index(cell["predicted"])): cell
+            for cell in cells
         }
         for (row, column), cell in self._cells.items():
             item = QTableWidgetItem(str(len(cell["keys"])))
             share = len(cell["keys"]) / report["taxa"][cell["named"]]["valves"]
             item.setBackground(
-                style.faded(style.SKY if row == column else style.VERMILION, 0.2 + 0.6 * share)
+                style.faded(style.SKY if row == column + 1 else style.VERMILION, 0.2 + 0.6 * share)
             )
             item.setToolTip(
                 style.tooltip(f"{cell['named']} taken for {cell['predicted'] or 'nothing'}")

@@ -183,6 +183,7 @@ class WhyPanel(widgets.Panel):
             self._naming.candidates,
         )
         trained = self.context.assistant.learning.trained
+        row = description.features[None]
         voter = trained if trained and trained.recipe == model.recipe else model
 
         def work(_: Progress) -> tuple[list[Reason], str]:
@@ -199,7 +200,7 @@ class WhyPanel(widgets.Panel):
             ]
             votes = {
                 member: found[0].likeliest()[0]
-                for member, found in voter.votes(description.features[None]).items()
+                for member, found in (voter.votes(row) | model.votes(row)).items()
             }
             return reasons, " · ".join(
                 f"{escape(member)}: {style.name_html(name)} {share:.0%}"
