@@ -1,6 +1,7 @@
 """The command line from a cold start, and the same work through Python."""
 
 import tempfile
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -17,7 +18,8 @@ from diatomgui.core.imaging.picture import Picture
 from diatomgui.core.learn.examples import OWN
 from diatomgui.core.learn.model import Model
 from diatomgui.core.model import Specimen, pack_outline
-from diatomgui.core.workspace import training
+from diatomgui.core.workspace import exporting, training
+from diatomgui.core.workspace.session import Session
 from training import data
 
 
@@ -91,6 +93,12 @@ def command_line(source: Path, folder: Path) -> None:
         project = projects.large(
             folder / f"{slides}.diatom", [field.path for field in fields], slides, 10
         )
+        with closing(Session(project)) as session:
+            chosen = [session.project.on_slide(1 + n % slides)[n // slides].id for n in range(100)]
+            for kind, name in (("workbook", "w.xlsx"), ("plate", "p.pdf")):
+                request = exporting.Request(session.project.snapshot(), chosen=chosen)
+                taken = seconds(partial(exporting.export, kind, request, folder / name, True), 1)
+                print(f"{kind} from an open project of {10 * slides} valves: {taken:.1f} s")
         for kind, name in (
             ("workbook", "w.xlsx"),
             ("outlines", "o.json"),

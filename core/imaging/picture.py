@@ -130,10 +130,12 @@ class Picture:
     @cached_property
     def display_range(self) -> tuple[float, float]:
         """Values to show as black and white. Deep images are stretched; 8-bit ones only if very dark."""
-        sample = self.overview(1024, self.planes // 2, grey=False).pixels
+        sample = self.overview(
+            1024 if self.source.read else LARGEST_WINDOW, self.planes // 2, grey=False
+        ).pixels
         if sample.dtype == np.uint8 and not 0 < sample.max() < 64:
             return 0.0, 255.0
-        low, high = map(float, np.percentile(sample[::2, ::2], [0.05, 99.95]))
+        low, high = map(float, np.percentile(sample[::4, ::4], [0.05, 99.95]))
         margin = 0.08 * (high - low) or max(abs(low), 1.0)
         return low - margin, high + margin
 

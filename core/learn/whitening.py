@@ -12,9 +12,9 @@ def class_numbers(labels: Sequence[Hashable]) -> np.ndarray:
     return np.array([numbers.setdefault(label, len(numbers)) for label in labels], int)
 
 
-def class_means(X: np.ndarray, y: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+def class_means(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The mean row of each class number, over the values that are not NaN."""
-    counted = ~np.isnan(X) * (1.0 if weights is None else weights[:, None])
+    counted = ~np.isnan(X) * np.ones(1, X.dtype)
     order = np.argsort(y, kind="stable")
     starts = np.searchsorted(y[order], np.arange(y.max() + 1))
     sums, counts = (

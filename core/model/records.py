@@ -4,6 +4,7 @@ Changing a field changes the file format: see `store/schema.py`.
 """
 
 import json
+import math
 import zlib
 from typing import NamedTuple
 
@@ -23,7 +24,7 @@ def _unpack_outline(points: bytes) -> np.ndarray:
 
 
 def line_length(line: Line) -> float:
-    return float(np.hypot(line[2] - line[0], line[3] - line[1]))
+    return math.hypot(line[2] - line[0], line[3] - line[1])
 
 
 class Sample(NamedTuple):

@@ -83,7 +83,7 @@ def specimens(project: Project, taxonomy: Taxonomy) -> Sheet:
             s.unit, s.cells if s.unit == "chain" else None,
             *("yes" if flag else None for flag in (s.doubtful, s.repeat, s.mirrored)),
             s.tags, s.note, *map(rounded, (*project.sizes(s), *drawn)), scale,
-            *s.outline.mean(0).round(1).tolist(), s.plane + 1,
+            *(round(sum(axis) / len(axis), 1) for axis in s.outline[::4].T.tolist()), s.plane + 1,
             *((named.who, named.at, named.suggested, named.model) if named else (None,) * 4),
             *((guess.name, rounded(guess.confidence, 3)) if guess and guess.name else (None, None)),
         )  # fmt: skip
