@@ -24,6 +24,7 @@ from training import data
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 START = """
+from diatomgui.tuning import tune_interpreter; tune_interpreter()
 import sys; from pathlib import Path; from PySide6.QtWidgets import QApplication; from diatomgui.ui.shell import Shell
 application = QApplication([]); shell = Shell(); shell.open([Path(sys.argv[1])]); canvas = shell.window.canvas
 while not canvas.pixels.is_loaded(shell.window.context.slide, canvas.plane): application.processEvents()
@@ -124,11 +125,17 @@ def working(window: Window) -> None:
     grip = dot(window, context.specimen.outline[8])
     QTest.mousePress(viewport, LEFT, PLAIN, grip)
     timed("drag a margin", lambda n: QTest.mouseMove(viewport, grip + QPoint(n + 3, n)))
+    QTest.mouseRelease(viewport, LEFT, PLAIN, grip + QPoint(22, 19))
+    pause(0.25)
+
+    def nudge(number: int) -> None:
+        start = dot(window, context.specimen.outline[20 + 12 * number])
+        QTest.mousePress(viewport, LEFT, PLAIN, start)
+        QTest.mouseRelease(viewport, LEFT, PLAIN, start + QPoint(6, 6))
+        assert window.naming.pending
+
     timed(
-        "release to new measurements and ranks",
-        lambda _: QTest.mouseRelease(viewport, LEFT, PLAIN, grip + QPoint(22, 19)),
-        lambda: not window.naming.pending,
-        1,
+        "release to new measurements and ranks", nudge, lambda: not window.naming.pending, 5, 0.25
     )
 
     def shown() -> bool:

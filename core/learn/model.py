@@ -103,9 +103,15 @@ class Model:
         usable = self.recipe.calibrated and len(examples) > 0
         return quick if usable and quick._content != self._content else self
 
+    def warmed(self) -> "Model":
+        """Asked once, so that no later question waits for a kernel to load."""
+        self.opinions(self.examples.vectors[:1])
+        return self
+
     @cached_property
     def _content(self) -> str:
-        digest = hashlib.sha256(repr((self.recipe, self.examples.lineages)).encode())
+        lineages = "\n".join(map("\t".join, self.examples.lineages))
+        digest = hashlib.sha256(f"{self.recipe}{lineages}".encode())
         digest.update(self.examples.keys.tobytes() + self.examples.vectors[:, SIZES].tobytes())
         return digest.hexdigest()[:8]
 

@@ -14,13 +14,12 @@ def class_numbers(labels: Sequence[Hashable]) -> np.ndarray:
 
 def class_means(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The mean row of each class number, over the values that are not NaN."""
-    counted = ~np.isnan(X) * np.ones(1, X.dtype)
     order = np.argsort(y, kind="stable")
-    starts = np.searchsorted(y[order], np.arange(y.max() + 1))
-    sums, counts = (
-        np.add.reduceat(part[order], starts) for part in (np.nan_to_num(X) * counted, counted)
-    )
-    return sums / np.where(counts > 0, counts, np.nan)
+    rows, starts = X[order], np.searchsorted(y[order], np.arange(y.max() + 1))
+    missing = np.isnan(rows)
+    rows[missing] = 0
+    counts = np.add.reduceat(~missing, starts, dtype=X.dtype)
+    return np.add.reduceat(rows, starts) / np.where(counts > 0, counts, np.nan)
 
 
 @dataclass(eq=False)

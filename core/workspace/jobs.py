@@ -1,6 +1,7 @@
 """Background work. A job touches neither widgets nor the project: its results come back through `pump`."""
 
 import queue
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from diatomgui.core.progress import Cancelled, Progress
 
 # Each lane runs one job at a time, so long work never holds up the specimen in hand.
 LANES = ("hand", "view", "thumbnails", "lists", "upkeep", "learn", "extract", "train", "files")
+PATIENT_LANES, GIVE_WAY_SECONDS = {"upkeep", "learn", "extract", "train", "files"}, 0.07
 
 
 @dataclass(eq=False)
@@ -41,7 +43,11 @@ class Jobs:
         self._results: queue.SimpleQueue[tuple[Job, Callable[[Any], object] | None, Any]] = (
             queue.SimpleQueue()
         )
-        self._closed = False
+        self._closed, self._resume_at = False, 0.0
+
+    def give_way(self) -> None:
+        """Hold long jobs at their next step for a moment, so that an answer to the user comes first."""
+        self._resume_at = time.monotonic() + GIVE_WAY_SECONDS
 
     def start(
         self, lane: str, work: Callable[[Progress], Any], deliver: Callable[[Any], object] = lambda _: None,
@@ -58,13 +64,18 @@ class Jobs:
             self._results.put((job, action, value))
             self._wake()
 
+        def progress(done: int, total: int) -> None:
+            if lane in PATIENT_LANES and (wait := self._resume_at - time.monotonic()) > 0:
+                time.sleep(wait)
+            job.progress(done, total)
+
         def run() -> None:
             try:
-                job.progress(0, 0)
-                result = work(job.progress)
+                progress(0, 0)
+                result = work(progress)
                 for item in result if isinstance(result, Iterator) else [result]:
                     post(deliver, item)
-                    job.progress(job.done, job.total)
+                    progress(job.done, job.total)
             except Cancelled:
                 pass
             except Exception as error:

@@ -1,8 +1,8 @@
 """A project's model: loading it, following each new label, retraining, and its history."""
 
 import json
-import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from diatomgui.core.errors import InputError
@@ -25,7 +25,6 @@ DEFAULTS = {
     "retrain automatically": True,
 }
 RETRAIN_AFTER = 25  # new names
-GRACE_SECONDS = 0.06  # the window shows the next valve before learning competes with it
 KEPT_TRAININGS = 30
 ACTIVE = "model"  # the setting that holds the id of the training in use; without it, the starter
 
@@ -50,12 +49,6 @@ def active_training(project: Project) -> Training | None:
     return project.trainings.get(active) if isinstance(active, int) else None
 
 
-def _warmed(model: Model) -> Model:
-    """Asked once, so that no later question waits for a kernel to load."""
-    model.opinions(model.examples.vectors[:1])
-    return model
-
-
 def _rebuilt(project: Project, taxonomy: Taxonomy, progress: Progress) -> Iterator[Model | None]:
     """The active model, preceded by its prototypes alone where those can serve meanwhile."""
     stored = active_training(project)
@@ -63,7 +56,7 @@ def _rebuilt(project: Project, taxonomy: Taxonomy, progress: Progress) -> Iterat
     if kept and kept.recipe.descriptors != describe.versioned(
         describe.set_of(kept.recipe.descriptors)
     ):
-        yield _warmed(model_file.starter())
+        yield model_file.starter().warmed()
         yield None  # made by a release with other descriptors: it has to be trained again
         return
     starter = model_file.starter()
@@ -74,20 +67,24 @@ def _rebuilt(project: Project, taxonomy: Taxonomy, progress: Progress) -> Iterat
     )
     examples = training.all_examples(recipe, own, taxonomy)
     if recipe.calibrated:
-        yield _warmed(Model(recipe, examples))
+        yield Model(recipe, examples).warmed()
     unchanged = (
         not len(own) and recipe == starter.recipe and examples.lineages == starter.examples.lineages
     )
-    yield _warmed(starter if unchanged else Model.fit(recipe, examples, progress))
+    yield (starter if unchanged else Model.fit(recipe, examples, progress)).warmed()
 
 
-def _following(trained: Model, project: Project, taxonomy: Taxonomy) -> Model:
+def _following(
+    trained: Model, project: Project, taxonomy: Taxonomy, progress: Progress = silent
+) -> Model:
     """The trained model, plus the names given since if the project learns at once."""
     if not (trained.recipe.calibrated and choice(project, "learn at once")):
         return trained
     own = trained.examples[trained.examples.origins == INHERITED]
-    own += training.confirmed(project, taxonomy, trained.recipe.descriptors)
-    return _warmed(trained.updated(training.all_examples(trained.recipe, own, taxonomy)))
+    own += training.confirmed(project, taxonomy, trained.recipe.descriptors, progress)
+    model = trained.updated(training.all_examples(trained.recipe, own, taxonomy))
+    progress(1, 1)
+    return model.warmed()
 
 
 def current_model(project: Project, taxonomy: Taxonomy) -> Model:
@@ -128,12 +125,7 @@ class Learning:
         """Let the model in use reflect the names as they stand."""
         if trained := self.trained:
             project, taxonomy = self.session.project.snapshot(), self.session.taxonomy
-
-            def update(progress: Progress) -> Model:
-                time.sleep(GRACE_SECONDS)
-                progress(0, 0)
-                return _following(trained, project, taxonomy)
-
+            update = partial(_following, trained, project, taxonomy)
             self.jobs.start("learn", update, self._serve, "follow")
 
     def named(self, count: int) -> None:
@@ -179,14 +171,16 @@ class Learning:
                 recipe.descriptors,
                 None,
                 self.session.pictures,
-                part(progress, 0, 0.1),
+                part(progress, 0, 0.05),
             )
             described = [record for batch in batches for record in batch]
             project.apply(project.edit("", described))
-            own = base + training.confirmed(project, taxonomy, recipe.descriptors)
+            own = base + training.confirmed(
+                project, taxonomy, recipe.descriptors, part(progress, 0.05, 0.1)
+            )
             if not len(own):
                 raise InputError("there are no named valves to learn from yet")
-            model = _warmed(training.fit(recipe, own, taxonomy, part(progress, 0.1, 1)))
+            model = training.fit(recipe, own, taxonomy, part(progress, 0.1, 1)).warmed()
             return model, old, model_file.to_bytes(Model(recipe, own)), described
 
         self.jobs.start("train", train, lambda result: self._trained(*result), "train", "Training")

@@ -3,6 +3,9 @@
 import hashlib
 from collections import Counter
 from dataclasses import replace
+from functools import lru_cache
+from itertools import pairwise
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -23,12 +26,18 @@ MOST_PER_LABEL = 60  # the latest; more of one taxon costs time and teaches litt
 REPORT_FOLDS = 3
 
 
-def _digest(data: bytes) -> int:
-    return int.from_bytes(hashlib.blake2b(data, digest_size=7).digest())
+@lru_cache(maxsize=2**15)  # they are all asked for again after each new name
+def _keys(fingerprint: str, series: int, points: bytes) -> tuple[int, ...]:
+    """Numbers for a slide and for a valve on it that are the same in every project."""
+    slide = f"{fingerprint}{series}".encode()
+    return tuple(
+        int.from_bytes(hashlib.blake2b(data, digest_size=7).digest())
+        for data in (slide, slide + points)
+    )
 
 
 def valve_key(slide: Slide, specimen: Specimen) -> int:
-    return _digest(f"{slide.fingerprint}{slide.series}".encode() + specimen.points)
+    return _keys(slide.fingerprint, slide.series, specimen.points)[1]
 
 
 def example(
@@ -39,32 +48,27 @@ def example(
     taxonomy: Taxonomy,
 ) -> tuple[np.ndarray, Lineage, int, int]:
     lineage = taxonomy.lineage(names.certain_part(determination.name, determination.qualifier))
-    return (
-        description.features,
-        lineage,
-        _digest(f"{slide.fingerprint}{slide.series}".encode()),
-        valve_key(slide, specimen),
-    )
+    on_slide, key = _keys(slide.fingerprint, slide.series, specimen.points)
+    return description.features, lineage, on_slide, key
 
 
-def confirmed(project: Project, taxonomy: Taxonomy, descriptors: str) -> Examples:
+def confirmed(
+    project: Project, taxonomy: Taxonomy, descriptors: str, progress: Progress = silent
+) -> Examples:
     """Only what a person named and did not mark as doubtful; never a prediction."""
     rows, taken = [], Counter[str]()
-    for determination in sorted(
-        project.determinations.values(), key=lambda d: (d.at, d.specimen), reverse=True
-    ):
-        specimen = project.specimens[determination.specimen]
-        if taken[determination.name] >= MOST_PER_LABEL or specimen.doubtful:
+    latest = sorted(project.determinations.values(), key=attrgetter("at", "specimen"), reverse=True)
+    for done, determination in enumerate(latest):
+        if not done % 200:
+            progress(done, len(latest))
+        if taken[determination.name] >= MOST_PER_LABEL:
             continue
-        if (
-            description := project.description(specimen)
-        ) and description.descriptors == descriptors:
+        specimen = project.specimens[determination.specimen]
+        description = None if specimen.doubtful else project.description(specimen)
+        if description and description.descriptors == descriptors:
             taken[determination.name] += 1
-            rows.append(
-                example(
-                    project.slides[specimen.slide], specimen, determination, description, taxonomy
-                )
-            )
+            slide = project.slides[specimen.slide]
+            rows.append(example(slide, specimen, determination, description, taxonomy))
     return Examples.of(rows)
 
 
@@ -103,21 +107,18 @@ def all_examples(recipe: Recipe, examples: Examples, taxonomy: Taxonomy) -> Exam
     # A genus that only a colleague's list places stays where they put it.
     placed = {
         name: taxonomy.detail(name)._replace(parent=parent)
-        for lineage in sorted(set(examples.lineages))
-        for parent, name in zip(lineage, lineage[1:], strict=False)
-        if taxonomy.parent(name) is None
+        for parent, name in sorted(
+            {pair for path in set(examples.lineages) for pair in pairwise(path)}
+        )
+        if len(taxonomy.lineage(name)) == 1
     }
-    whole = Taxonomy(taxonomy.taxa | placed)
+    whole = Taxonomy(taxonomy.taxa | placed) if placed else taxonomy
     examples = examples.reclassified(lambda lineage: whole.lineage(lineage[-1]))
     if not recipe.calibrated:
         return examples
     # "Some Naviculaceae" would become a rival to the genera in it, so it is taught only where there are none.
-    above = {
-        name
-        for lineage in set(examples.lineages)
-        for name in lineage[:-1]
-        if names.rank_of(name) in names.RANKS[:3]
-    }
+    ancestors = {name for lineage in set(examples.lineages) for name in lineage[:-1]}
+    above = {name for name in ancestors if names.rank_of(name) in names.RANKS[:3]}
     return examples[np.array([lineage[-1] not in above for lineage in examples.lineages], bool)]
 
 

@@ -64,6 +64,7 @@ class Context(QObject):
 
     def do(self, make: Callable[..., Edit], *arguments: object, **fields: object) -> Edit | None:
         """Make and store an edit; `make` takes the project first."""
+        self.jobs.give_way()
         with self.guarded():
             return self.session.do(make(self.project, *arguments, **fields))
         return None
@@ -76,6 +77,7 @@ class Context(QObject):
     def select(self, specimens: Sequence[int]) -> None:
         if (wanted := [i for i in specimens if i in self.project.specimens]) != self.selection:
             self.selection = wanted
+            self.jobs.give_way()
             if self.specimen:
                 self.show_slide(self.specimen.slide)
             self.selection_changed.emit()

@@ -3,7 +3,6 @@
 import math
 from collections import OrderedDict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
@@ -18,15 +17,26 @@ from diatomgui.ui import style
 from diatomgui.ui.context import Context
 
 TILE, OVERVIEW, KEPT_TILES = 512, 1300, 200
-Key = tuple[
-    str, str, int, int, int, int, int
-]  # path, fingerprint, series, plane, shrink (0: overview), column, row
+# Path, fingerprint, series, plane, shrink (0 for the overview), column and row.
+Key = tuple[str, str, int, int, int, int, int]
+Display = tuple[float, float, float]  # brightness, contrast and gamma; never used for analysis
 
 
-@dataclass
 class Tile:
-    window: Window
-    images: dict[tuple[float, float, float], QImage] = field(default_factory=dict)
+    def __init__(self, window: Window, display: Display) -> None:
+        self.window = window
+        self._show(display)
+
+    def image(self, display: Display) -> QImage:
+        if display != self._display:
+            self._show(display)
+        return self._image
+
+    def _show(self, display: Display) -> None:
+        brightness, contrast, gamma = self._display = display
+        levels = np.clip((np.linspace(0, 1, 256) - 0.5) * contrast + 0.5 + brightness, 0, 1)
+        curve = np.round(255 * levels ** (1 / gamma)).astype(np.uint8)
+        self._image = style.image(cv2.LUT(self.window.pixels, curve))
 
 
 class SlideLayer(QObject):
@@ -38,7 +48,7 @@ class SlideLayer(QObject):
         self._tiles: OrderedDict[Key, Tile] = OrderedDict()
         self._asked: list[Key] = []
         self._errors: dict[Key, str] = {}
-        self.display = (0.0, 1.0, 1.0)  # brightness, contrast and gamma; never used for analysis
+        self.display: Display = (0.0, 1.0, 1.0)
         self.upcoming: tuple[Slide, int] | None = None  # loaded ahead of need
 
     @staticmethod
@@ -76,7 +86,8 @@ class SlideLayer(QObject):
                 self._tiles.move_to_end(key)
                 left, top, right, bottom = tile.window.box
                 painter.drawImage(
-                    QRectF(left - 0.5, top - 0.5, right - left, bottom - top), self._image(tile)
+                    QRectF(left - 0.5, top - 0.5, right - left, bottom - top),
+                    tile.image(self.display),
                 )
         wanted = [(slide, key) for key in (overview, *keys)]
         wanted += [(self.upcoming[0], self._key(*self.upcoming))] if self.upcoming else []
@@ -84,40 +95,28 @@ class SlideLayer(QObject):
             [(s, key) for s, key in wanted if key not in self._tiles and key not in self._errors]
         )
 
-    def _image(self, tile: Tile) -> QImage:
-        if self.display not in tile.images:
-            brightness, contrast, gamma = self.display
-            curve = np.clip((np.linspace(0, 1, 256) - 0.5) * contrast + 0.5 + brightness, 0, 1) ** (
-                1 / gamma
-            )
-            tile.images = {
-                self.display: style.image(
-                    cv2.LUT(tile.window.pixels, np.round(255 * curve).astype(np.uint8))
-                )
-            }
-        return tile.images[self.display]
-
     def _request(self, wanted: list[tuple[Slide, Key]]) -> None:
         if all(key in self._asked for _, key in wanted):
             return
         self._asked = [key for _, key in wanted]
 
-        def load(_: Progress) -> Iterator[tuple[Key, Window | str]]:
+        def load(_: Progress) -> Iterator[tuple[Key, Tile | str]]:
             for slide, key in wanted:
                 try:
-                    yield key, _read(self._context.session.pictures.get(slide), *key[3:])
+                    window = _read(self._context.session.pictures.get(slide), *key[3:])
+                    yield key, Tile(window, self.display)
                 except InputError as error:
                     yield key, str(error)
 
         self._context.jobs.start("view", load, self._loaded, "tiles")
 
-    def _loaded(self, result: tuple[Key, Window | str]) -> None:
-        key, window = result
+    def _loaded(self, result: tuple[Key, Tile | str]) -> None:
+        key, tile = result
         self._asked = [other for other in self._asked if other != key]
-        if isinstance(window, str):
-            self._errors[key] = window
+        if isinstance(tile, str):
+            self._errors[key] = tile
         else:
-            self._tiles[key] = Tile(window)
+            self._tiles[key] = tile
             while len(self._tiles) > KEPT_TILES or sum(not k[4] for k in self._tiles) > 16:
                 self._tiles.popitem(last=False)
         self.changed.emit()
