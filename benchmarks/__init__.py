@@ -1,5 +1,5 @@
 """Timings and accuracy figures. `python -m benchmarks DATA` runs them; see docs/benchmarks.md."""
 
-import os
+from diatomgui.tuning import tune_interpreter
 
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the program sets it
+tune_interpreter()

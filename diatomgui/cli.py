@@ -1,13 +1,13 @@
 """The command line. It imports nothing heavy until it knows what to do, so that `--help` is quick."""
 
 import argparse
-import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from diatomgui import __version__
 from diatomgui.core.errors import InputError
+from diatomgui.tuning import tune_interpreter
 
 COMMANDS = {
     "identify": "outline, measure and identify every valve",
@@ -145,7 +145,7 @@ def _command_parser(command: str) -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # images are spread over the cores instead
+    tune_interpreter()
     command = arguments.pop(0) if arguments and arguments[0] in COMMANDS else None
     parser = _command_parser(command) if command else _window_parser()
     options = parser.parse_intermixed_args(arguments)

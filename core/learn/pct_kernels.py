@@ -12,13 +12,12 @@ import numpy as np
 from numba import njit, uint32, uint64
 
 kernel = njit(nogil=True, cache=True, error_model="numpy")
-helper = njit(
-    nogil=True, cache=True, error_model="numpy", _nrt=False
-)  # allocates nothing, so counts no references
+# A helper allocates nothing, so it need not count references.
+helper = njit(nogil=True, cache=True, error_model="numpy", _nrt=False)
 inlined = njit(nogil=True, cache=True, error_model="numpy", inline="always")
 
 Array = np.ndarray
-SMALL = 64  # up to this size, sorting by counting beats sorting by digits
+SMALL = 48  # up to this size, sorting by counting beats sorting by digits
 TINY = 24  # and up to this size, comparing all pairs beats sorting
 LEAST_GAIN = 1e-9
 WEIGHT, CROSS, ALONE = range(3)  # columns of the per-row table

@@ -10,6 +10,7 @@ from diatomgui.core.learn import matrices
 
 Array = np.ndarray
 BLOCK = 2048  # rows that walk one tree together while it is in the cache
+FIRST_LEVELS, LATER_LEVELS = 8, 3  # descended between two shortenings of the list
 
 
 class Trees(NamedTuple):
@@ -83,7 +84,8 @@ def _vote(
     left_share: Array, leaf_offsets: Array, leaf_nodes: Array, leaf_means: Array,
 ) -> None:  # fmt: skip
     at, walking = np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.uint32)
-    complete, onward = np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.uint32)
+    complete, places = np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.uint32)
+    unfinished = np.empty(BLOCK, np.bool_)
     for first in range(0, len(X), BLOCK):
         block, sums, count = X[first : first + BLOCK], total[first : first + BLOCK], 0
         for i in range(len(block)):
@@ -108,21 +110,27 @@ def _vote(
                     pending.append(
                         (left[node] + np.int64(block[i, feature[node]] > threshold[node]), share)
                     )
-        # Complete rows descend a level at a time, so that no step waits on a mispredicted branch.
+        # Complete rows descend together, so that no step waits on a mispredicted branch. One that
+        # has reached its leaf stays there until the list is next shortened.
         for root in roots:
             for k in range(uint64(count)):
-                walking[k], at[complete[k]] = complete[k], root
-            active = uint64(count if feature[root] >= 0 else 0)
+                walking[k], places[k] = complete[k], root
+            active, levels = uint64(count), FIRST_LEVELS
             while active:
+                for _ in range(levels):
+                    for k in range(active):
+                        here = places[k]
+                        tested = feature[here]
+                        beyond = block[walking[k], uint32(max(tested, 0))] > threshold[here]
+                        inner = ~(tested >> 31)  # all bits, or none at a leaf
+                        places[k] = here + ((left[here] + beyond - here) & inner)
                 for k in range(active):
-                    row = walking[k]
-                    here = at[row]
-                    at[row] = left[here] + (block[row, uint32(feature[here])] > threshold[here])
+                    at[walking[k]], unfinished[k] = places[k], feature[places[k]] >= 0
                 still = uint64(0)
                 for k in range(active):
-                    onward[still] = walking[k]
-                    still += uint64(feature[at[walking[k]]] >= 0)
-                active, walking, onward = still, onward, walking
+                    walking[still], places[still] = walking[k], places[k]
+                    still += uint64(unfinished[k])
+                active, levels = still, LATER_LEVELS
             for k in range(uint64(count)):
                 row = complete[k]
                 leaf = uint32(left[at[row]])

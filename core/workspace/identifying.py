@@ -1,6 +1,7 @@
 """Identifying and training straight from files, without a project."""
 
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
@@ -21,10 +22,12 @@ def identify(
 ) -> Iterator[dict[str, Any]]:
     """One result for each image, in the form of `identify --json`."""
     options = options._replace(descriptors=describe.set_of(model.recipe.descriptors))
-    for results in each(
-        lambda task: [_result(a, model) for a in analyse(task, options)], tasks, CORES, progress
-    ):
-        yield from results
+    with ThreadPoolExecutor(1) as meanwhile:
+        meanwhile.submit(model.warmed)  # while the first image is searched
+        for results in each(
+            lambda task: [_result(a, model) for a in analyse(task, options)], tasks, CORES, progress
+        ):
+            yield from results
 
 
 def _rounded(value: float | None, digits: int) -> float | None:

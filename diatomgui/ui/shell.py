@@ -1,7 +1,6 @@
 """The running program: which window shows, and what happens when something unexpected goes wrong."""
 
 import gc
-import sys
 import traceback
 from collections.abc import Sequence
 from contextlib import suppress
@@ -25,9 +24,6 @@ from diatomgui.ui.window import Window
 
 class Shell:
     def __init__(self) -> None:
-        sys.setswitchinterval(
-            0.0005
-        )  # background jobs hand the interpreter back to the window sooner
         QApplication.setStyle("Fusion")
         QApplication.setWindowIcon(QIcon(str(shipped.RESOURCES / "icon.png")))
         self.theme = "light" if preferences.get("theme") == "light" else "dark"
