@@ -3,6 +3,6 @@
 import subprocess
 import sys
 
-for name in ("papers", "learners", "outlines", "commands", "window", "scan"):
+for name in ("papers", "learners", "outlines", "commands", "window", "effort", "scan"):
     print(f"\n== {name}", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *sys.argv[1:]], check=True)

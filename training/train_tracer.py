@@ -118,9 +118,8 @@ def sample(stock: Stock) -> tuple[np.ndarray, np.ndarray, int, float]:
             rng.normal(0, 0.4) * box.length,
         ]
         stock.clutter(scene, box.to_image(np.array(side)), box.length * rng.uniform(0.4, 1.2))
-        if (
-            rng.random() < 0.12
-        ):  # the finder took both for one, and the tracer should doubt its answer
+        if rng.random() < 0.12:
+            # The finder took both for one, and the tracer should doubt its answer.
             box = Frame.around(
                 cv2.convexHull(np.vstack([i.outline for i in scene.items]).astype(np.float32))[:, 0]
             )

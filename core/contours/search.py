@@ -105,9 +105,8 @@ class _Search:
             return None, None
         self._tried.add(candidate.outline)
         traced = trace(self.picture, rough)
-        if (
-            traced and traced.whole > 0.5 and traced.quality < GOOD
-        ):  # perhaps it stopped short of a pole
+        if traced and traced.whole > 0.5 and traced.quality < GOOD:
+            # Perhaps it stopped short of a pole.
             box = Frame.around(traced.outline)
             longer = trace(self.picture, box.sized(1.35 * box.length, 1.1 * box.width))
             if longer and longer.whole > 0.5 and longer.quality > traced.quality:

@@ -65,6 +65,11 @@ class Opinion:
         sure = np.flatnonzero(self.proba >= self.taxa.threshold)  # above a half, so all on one path
         return self._candidate(sure[-1]) if len(sure) else None
 
+    def possible(self) -> list[str]:
+        """Every name with a chance of one in a thousand, the likeliest first."""
+        order = np.argsort(-self.proba, kind="stable")
+        return [self.taxa.names[node] for node in order[self.proba[order] >= 1e-3]]
+
     def likeliest(self, count: int = 1) -> list[Candidate]:
         """The labels that the model was taught, best first, however unsure."""
         own = self.proba - np.bincount(self.taxa.parent + 1, self.proba, len(self.proba) + 1)[1:]

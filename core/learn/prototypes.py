@@ -8,9 +8,7 @@ from diatomgui.core.model.vectors import DESCRIPTORS, SIZES
 from diatomgui.core.taxonomy import names
 from diatomgui.core.taxonomy.tree import Lineage
 
-SIZE_SPREAD = np.array(
-    [0.25, 0.13, 0.1, 0.18, 0.25], np.float32
-)  # of each log size, within a species
+SIZE_SPREAD = np.array([0.25, 0.13, 0.1, 0.18, 0.25], np.float32)  # of log sizes, within a species
 SIZE_WEIGHT = np.array([0.012, 0.03, 0.025, 0.02, 0.008], np.float32)
 OWN_BONUS, FEW_BONUS = 0.03, 0.08
 SOFTNESS = 0.08

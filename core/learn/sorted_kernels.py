@@ -55,9 +55,8 @@ def _runs(order: Array, y: Array, margin: int, runs: Array) -> int:
         label, fresh = y[entry >> uint32(1)], np.int64(entry & uint32(1))
         special = (label != previous) | (i == margin) | (i == n - margin)
         if special or (pending and fresh):
-            if (
-                not fresh and value_start > emitted
-            ):  # the change is among equal values: cut round them
+            if not fresh and value_start > emitted:
+                # The change is among equal values: cut round them.
                 runs[count, END], runs[count, CLASS], runs[count, VALUES] = (
                     value_start,
                     previous,

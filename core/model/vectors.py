@@ -1,13 +1,8 @@
 """The layout of a description's vector: a set's own descriptors, then sizes, then the silhouette."""
 
 SILHOUETTE_LEVELS = 25
-SIZE_NAMES = (
-    "length",
-    "width",
-    "striae",
-    "slenderness",
-    "striae per length",
-)  # logarithms; NaN if unknown
+# Logarithms; NaN if unknown.
+SIZE_NAMES = ("length", "width", "striae", "slenderness", "striae per length")
 
 _TAIL = len(SIZE_NAMES) + 2 * SILHOUETTE_LEVELS
 DESCRIPTORS = slice(0, -_TAIL)

@@ -17,9 +17,8 @@ def _csv_cell(cell: Cell) -> Cell:
 
 
 def write_csv(sheet: Sheet, path: Path) -> None:
-    with path.open(
-        "w", encoding="utf-8-sig", errors="replace", newline=""
-    ) as file:  # Excel needs the mark to see UTF-8
+    # Excel needs the mark to see UTF-8.
+    with path.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(map(_csv_cell, sheet.header))
         writer.writerows(map(_csv_cell, row) for row in sheet.rows)

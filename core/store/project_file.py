@@ -121,9 +121,8 @@ class ProjectFile:
         state = self._connection.execute("SELECT * FROM state").fetchall()
         for kind in KINDS:
             rows = self._connection.execute(f"SELECT * FROM {schema.table(kind)}")
-            self.project.fill(
-                kind, map(partial(tuple.__new__, kind), rows)
-            )  # `_make`, at the speed of C
+            make = partial(tuple.__new__, kind)  # `_make`, at the speed of C
+            self.project.fill(kind, map(make, rows))
         self._connection.rollback()
         schema.require(len(state) == 1, "its state is missing")
         ((self.project.last_id, folder, holder),) = state

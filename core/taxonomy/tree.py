@@ -100,7 +100,14 @@ def completions(typed: str, known: Iterable[str]) -> list[str]:
         return all(any(word.startswith(fragment) for word in words) for fragment in fragments)
 
     found = [name for name in known if fragments and matches(name)]
-    return sorted(found, key=lambda n: (not n.lower().startswith(fragments[0]), n.count(" ")))
+    listed = set(found)
+
+    def rank(name: str) -> tuple[bool, int, bool]:
+        """`palea` precedes `paleacea`, or no typing could single it out."""
+        extends = any(name[:end] in listed for end in range(name.rfind(" ") + 2, len(name)))
+        return not name.lower().startswith(fragments[0]), name.count(" "), extends
+
+    return sorted(found, key=rank)
 
 
 def near_names(name: str, known: Iterable[str]) -> list[str]:

@@ -34,9 +34,8 @@ def read(path: Path) -> list[Row]:
                 "taxon": "" if label.lower() in UNNAMED else label,
                 "um_per_px": str(um_per_px or ""),
                 "sample": "",
-                "outline": json.dumps(
-                    (outline - 0.5).tolist()
-                ),  # both count from the pixel's corner
+                # Both formats count from the pixel's corner.
+                "outline": json.dumps((outline - 0.5).tolist()),
             },
         )
         for number, (file, label, outline, um_per_px) in enumerate(shapes, 1)

@@ -21,10 +21,8 @@ from diatomgui.core.workspace.learning import Learning
 from diatomgui.core.workspace.session import DERIVED, Session, back_up
 
 BACKUP_SECONDS = 600
-SOON, IDLE_TICKS = (
-    500,
-    40,
-)  # this many specimens are predicted at once; the rest after a pause in the work
+SOON = 500  # specimens that are predicted at once
+IDLE_TICKS = 40  # of 50 ms without a change, after which the rest follow
 
 
 class Assistant:

@@ -30,10 +30,8 @@ ORDERS = (
     "most useful to label",
     "probably mislabelled",
 )
-TWIN_SIMILARITY, TWIN_PIXELS = (
-    0.8,
-    0.015,
-)  # of the descriptors; and of the length, in pole-to-pole offset
+TWIN_SIMILARITY = 0.8  # of the descriptors
+TWIN_PIXELS = 0.015  # of the length, in pole-to-pole offset
 
 
 class Query(NamedTuple):

@@ -38,7 +38,7 @@ class Form(QDialog):
         form = QFormLayout()
         for caption, value in fields.items():
             if isinstance(value, bool):
-                self.fields.append(tick := QCheckBox())
+                self.fields.append(tick := widgets.check_box())
                 tick.setChecked(value)
             elif isinstance(value, str):
                 self.fields.append(line := QLineEdit(value))

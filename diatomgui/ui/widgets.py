@@ -8,19 +8,22 @@ from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QPalette, QShowEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QCheckBox,
     QComboBox,
     QHBoxLayout,
     QHeaderView,
     QLabel,
     QLayout,
     QPushButton,
+    QSizePolicy,
     QTreeWidget,
     QTreeWidgetItem,
     QVBoxLayout,
     QWidget,
-)  # fmt: skip
+)
 
 from diatomgui.core.taxonomy import names
+from diatomgui.ui import style
 from diatomgui.ui.context import Context
 
 KEY = Qt.ItemDataRole.UserRole
@@ -43,6 +46,13 @@ def button(text: str, action: Callable[[], object], tip: str = "") -> QPushButto
     result.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     result.setToolTip(escape(tip))
     result.clicked.connect(lambda: action())
+    return result
+
+
+def check_box(text: str = "") -> QCheckBox:
+    """Qt's own has no visible border on a dark ground."""
+    result = QCheckBox(text)
+    result.setStyleSheet(f"::indicator:unchecked {{ border: 1px solid {style.GREY}; }}")
     return result
 
 
@@ -72,8 +82,11 @@ def _filled(layout: QBoxLayout, parts: Sequence[QWidget | QLayout | str | None])
             layout.addStretch()
         elif isinstance(part, QLayout):
             layout.addLayout(part)
+        elif isinstance(part, str):
+            layout.addWidget(caption := QLabel(part))
+            caption.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
         else:
-            layout.addWidget(QLabel(part) if isinstance(part, str) else part)
+            layout.addWidget(part)
     return layout
 
 

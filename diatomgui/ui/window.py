@@ -138,9 +138,8 @@ class Window(DropWindow):
             )
             action.setShortcuts([QKeySequence(key) for key in command.keys])
             action.setCheckable(command.checked is not None)
-            action.setAutoRepeat(
-                command.scope == "slide"
-            )  # a held Enter must not name a run of valves
+            # A held Enter must not name a run of valves.
+            action.setAutoRepeat(command.scope == "slide")
             action.triggered.connect(partial(self._run, command))
             if command.scope != "window":
                 action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)

@@ -47,6 +47,15 @@ def test_typing_completes_qualifies_and_never_corrects_silently(working):
     assert len(named(working)) == 3 and working.window.canvas.hasFocus()
 
 
+def test_completions_lead_with_what_the_model_thinks_likely(working):
+    working.window.naming.opinion.proba[:] = 0
+    taxa = working.window.naming.opinion.taxa
+    working.window.naming.opinion.proba[taxa.by_name["Pinnularia borealis"]] = 0.2
+    working.type("p b")
+    working.press("Return")
+    assert named(working) == ["Pinnularia borealis"]
+
+
 def test_doubt_a_note_and_not_a_diatom_are_one_key_each(working):
     specimen = working.context.specimen.id
     working.type("?;")

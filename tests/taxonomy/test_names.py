@@ -176,6 +176,7 @@ def test_fragments_complete_and_typos_are_only_offered():
         "Achnanthidium delmontii",
     ]
     assert tree.completions("nit pal", known) == ["Nitzschia palea", "Nitzschia palea var. debilis"]
+    assert tree.completions("nit pal", ["Nitzschia paleacea", *known])[0] == "Nitzschia palea"
     assert parse("Achanthidium delmontii").name == "Achanthidium delmontii"
     assert tree.near_names("Achanthidium delmontii", known) == ["Achnanthidium delmontii"]
     assert tree.near_names("Nitzschia plana", known) == []

@@ -214,9 +214,9 @@ class Canvas(pg.GraphicsView):
             text = self.context.session.taxonomy.lineage(name)[-1] + (
                 "" if specimen.id in self.project.determinations else "?"
             )
-            marks.caption(
-                painter, QPointF(dots[:, 0].min(), dots[:, 1].max() + 6), text, is_name=True
-            )
+            x, y = dots[dots[:, 1].argmax()]
+            below = QPointF(x - self.fontMetrics().horizontalAdvance(text) / 2, y + 6)
+            marks.caption(painter, below, text, is_name=True)
 
     def _notice(self, slide: Slide | None) -> str:
         if slide is None:
@@ -226,10 +226,8 @@ class Canvas(pg.GraphicsView):
         return "" if self.pixels.is_loaded(slide, self.plane) else "Loading…"
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
-        if (
-            event is None or "_grabbed" not in self.__dict__
-        ):  # pyqtgraph calls this while it is built
-            return
+        if event is None or "_grabbed" not in self.__dict__:
+            return  # pyqtgraph calls this while it is built
         if self._fitted:
             self.fit()
         else:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
@@ -9,6 +10,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from diatomgui.core.errors import InputError
+from diatomgui.core.learn.opinion import Opinion
 from diatomgui.core.taxonomy import names, tree
 from diatomgui.core.taxonomy.names import Name
 from diatomgui.ui import widgets
@@ -18,14 +20,15 @@ SHOWN = 6
 QUALIFIER = re.compile(r"(?i)(?<=\s)(cf|aff)\.?(?=\s|$)")
 
 
-def known_names(context: Context) -> list[str]:
-    """The project's own first, commonest leading; then the model's and the shipped genera."""
+def known_names(context: Context, opinion: Opinion | None = None) -> list[str]:
+    """Those in use first, commonest leading; then the likely ones, the listed ones and all others."""
     project, model = context.project, context.assistant.learning.model
     used = Counter(d.name for d in project.determinations.values()) + Counter(
         t.name for t in project.tallies.values()
     )
     listed = [
         *(name for name, _ in used.most_common()),
+        *(opinion.possible() if opinion else ()),
         *project.taxa,
         *(model.taxa.names if model else ()),
         *tree.shipped_parents(),
@@ -37,9 +40,14 @@ class NameBox(QWidget):
     chosen = Signal(object, str)  # the name, and what was typed for it
     left = Signal()
 
-    def __init__(self, context: Context, placeholder: str) -> None:
+    def __init__(
+        self,
+        context: Context,
+        placeholder: str,
+        opinion: Callable[[], Opinion | None] = lambda: None,
+    ) -> None:
         super().__init__()
-        self._context = context
+        self._context, self._opinion = context, opinion
         self._known: list[str] = []
         self.offers: list[tuple[Name, str]] = []
         self.line, self.list = QLineEdit(placeholderText=placeholder), QListWidget()
@@ -74,9 +82,8 @@ class NameBox(QWidget):
             return [(exact, ""), *(offer for offer in offers if offer[0].name != exact.name)][
                 :SHOWN
             ]
-        if (
-            not offers and exact.name.split()[0] not in self._known
-        ):  # a new species, its genus cut short
+        if not offers and exact.name.split()[0] not in self._known:
+            # A new species, its genus cut short.
             start, _, rest = exact.name.partition(" ")
             genera = [
                 name
@@ -95,7 +102,7 @@ class NameBox(QWidget):
         return [*offers[: SHOWN - 1], (exact, "new name"), *near]
 
     def _offer(self, text: str) -> None:
-        self._known = (self._known or known_names(self._context)) if text else []
+        self._known = (self._known or known_names(self._context, self._opinion())) if text else []
         self.offers = self._offers(text) if text.strip() else []
         self.list.clear()
         for name, remark in self.offers:

@@ -63,7 +63,7 @@ class SpecimenPanel(widgets.Panel):
         super().__init__(context)
         self.naming = naming
         self.portrait, self.ladder = Portrait(context), Ladder(naming)
-        self.name_box = NameBox(context, "Type a name, such as nit pal")
+        self.name_box = NameBox(context, "Type a name, such as nit pal", lambda: naming.opinion)
         self.heading, self.sizes, self.verdict = (widgets.label(rich=True) for _ in range(3))
         self.heading.setFixedHeight(int(2.4 * self.fontMetrics().height()))
         self.verdict.setFixedHeight(2 * self.fontMetrics().height() + 2)
@@ -83,9 +83,7 @@ class SpecimenPanel(widgets.Panel):
         )
         layout.setStretch(1, 1)
         layout.setSpacing(4)
-        self.name_box.list.setFixedHeight(
-            self.ladder.minimumHeight()
-        )  # it takes the ladder's place
+        self.name_box.list.setFixedHeight(self.ladder.minimumHeight())  # in the ladder's place
         self.setMinimumWidth(350)
         self.verdict.linkActivated.connect(naming.show_newer)
         self.name_box.chosen.connect(naming.give)

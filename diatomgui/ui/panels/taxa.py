@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QTreeWidgetItem
+from PySide6.QtWidgets import QLineEdit, QTreeWidgetItem
 
 from diatomgui.core.learn.hierarchy import Hierarchy
 from diatomgui.core.model import Determination, Edit, Tally, Taxon
@@ -19,7 +19,7 @@ class TaxaPanel(widgets.Panel):
         self.items: dict[str, QTreeWidgetItem] = {}
         self.search, self.everything = (
             QLineEdit(placeholderText="Find a taxon"),
-            QCheckBox("With the model's taxa"),
+            widgets.check_box("With the model's taxa"),
         )
         self.tree = widgets.table("Taxon", "Authority" + " " * 20, "Code", "Valves")
         self.tree.setRootIsDecorated(True)

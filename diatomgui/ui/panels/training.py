@@ -6,10 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from PySide6.QtWidgets import (
-    QCheckBox,
     QSplitter,
-    QTableWidget,
-    QTableWidgetItem,
     QTreeWidgetItem,
     QWidget,
 )
@@ -22,6 +19,7 @@ from diatomgui.core.workspace import edits, learning, training
 from diatomgui.core.workspace.session import DERIVED
 from diatomgui.ui import style, widgets
 from diatomgui.ui.context import Context
+from diatomgui.ui.panels import confusion
 
 ENSEMBLE_TITLES = (
     "PCTs, MTEC and prototypes, fused",
@@ -36,14 +34,12 @@ SWITCHES = {
     "learn at once": "Each confirmed name changes the other suggestions within a second.",
     "retrain automatically": f"Refit the ensembles after every {learning.RETRAIN_AFTER} names.",
 }
-MOST_IN_MATRIX = 40
 
 
 class TrainingPanel(widgets.Panel):
     def __init__(self, context: Context) -> None:
         super().__init__(context, 100)
         self._learning = context.assistant.learning
-        self._cells: dict[tuple[int, int], dict[str, Any]] = {}
         self.ensemble = widgets.choice(
             ENSEMBLE_TITLES, lambda: self._set("ensemble", ENSEMBLES[self.ensemble.currentIndex()])
         )
@@ -51,7 +47,7 @@ class TrainingPanel(widgets.Panel):
             (f"{name} descriptors" for name in SETS),
             lambda: self._set("descriptors", list(SETS)[self.descriptors.currentIndex()]),
         )
-        self.switches = {key: QCheckBox(key.capitalize()) for key in SWITCHES}
+        self.switches = {key: widgets.check_box(key.capitalize()) for key in SWITCHES}
         for key, switch in self.switches.items():
             switch.setToolTip(SWITCHES[key])
             switch.clicked.connect(lambda on, key=key: self._set(key, on))
@@ -61,12 +57,7 @@ class TrainingPanel(widgets.Panel):
         self.ranks = widgets.table("Rank", "Tested", "Before", "After")
         self.ranks.setMaximumHeight(8 * (self.fontMetrics().height() + 2))
         self.history = widgets.table("Model", "Trained" + " " * 14)
-        self.matrix = QTableWidget()
-        self.matrix.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
-        self.matrix.horizontalHeader().setDefaultSectionSize(32)
-        self.matrix.horizontalHeader().setMinimumSectionSize(24)
-        self.matrix.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
-        self.matrix.horizontalHeader().hide()  # Qt paints one that overflows across the next dock
+        self.matrix = confusion.ConfusionMatrix()
         self.restore = widgets.button("Go back to the selected model", self._restore)
         left, right, halves = QWidget(), QWidget(), QSplitter()
         left.setLayout(
@@ -91,7 +82,7 @@ class TrainingPanel(widgets.Panel):
             )
         )
         layout.setStretch(3, 1)
-        self.matrix.cellClicked.connect(self._open_cell)
+        self.matrix.opened.connect(self._open_cell)
         self.examples.itemDoubleClicked.connect(self._open_taxon)
         context.edited.connect(self._edited)
         context.model_changed.connect(self.invalidate)
@@ -151,8 +142,7 @@ class TrainingPanel(widgets.Panel):
             item.setToolTip(0, style.tooltip(summary))
         self.examples.clear()
         self.ranks.clear()
-        self.matrix.setRowCount(0)
-        self.matrix.setColumnCount(0)
+        self.matrix.empty()
         given = Counter(
             (d.name, d.qualifier)
             for d in project.determinations.values()
@@ -170,9 +160,8 @@ class TrainingPanel(widgets.Panel):
                 True
             )
             return
-        with suppress(
-            KeyError, TypeError, ValueError, AttributeError
-        ):  # a report from a damaged file is left out
+        # A report from a damaged file is left out.
+        with suppress(KeyError, TypeError, ValueError, AttributeError):
             self._show_report(json.loads(active.report), rows)
 
     def _show_report(self, report: dict[str, Any], rows: dict[str, QTreeWidgetItem]) -> None:
@@ -189,51 +178,17 @@ class TrainingPanel(widgets.Panel):
             )
         for name in rows.keys() & report["taxa"].keys():
             rows[name].setText(2, f"{report['taxa'][name]['accuracy']:.0%}")
-        wrong = Counter[str]()
-        for cell in report["confusions"]:
-            wrong[cell["named"]] += len(cell["keys"]) * (cell["named"] != cell["predicted"])
-        named = sorted(name for name, _ in wrong.most_common(MOST_IN_MATRIX))
-        cells = [cell for cell in report["confusions"] if cell["named"] in named]
-        predicted = named + sorted({cell["predicted"] for cell in cells} - set(named))
-        self.matrix.setRowCount(len(named) + 1)
-        self.matrix.setColumnCount(len(predicted))
-        self.matrix.setVerticalHeaderLabels(
-            ["", *(f"{i} {name}" for i, name in enumerate(named, 1))]
-        )
-        for i, name in enumerate(predicted):
-            heading = QTableWidgetItem(str(i + 1) if i < len(named) else name[:3])
-            heading.setBackground(self.palette().window())
-            heading.setToolTip(style.tooltip(name))
-            self.matrix.setItem(0, i, heading)
-        self._cells = {
-            (named.index(cell["named"]) + 1, predicted.index(cell["predicted"])): cell
-            for cell in cells
-        }
-        for (row, column), cell in self._cells.items():
-            item = QTableWidgetItem(str(len(cell["keys"])))
-            share = len(cell["keys"]) / report["taxa"][cell["named"]]["valves"]
-            item.setBackground(
-                style.faded(style.SKY if row == column + 1 else style.VERMILION, 0.2 + 0.6 * share)
-            )
-            item.setToolTip(
-                style.tooltip(f"{cell['named']} taken for {cell['predicted'] or 'nothing'}")
-            )
-            self.matrix.setItem(row, column, item)
+        self.matrix.fill(report)
 
-    def _open_cell(self, row: int, column: int) -> None:
-        if cell := self._cells.get((row, column)):
-            keys, project = set(cell["keys"]), self.project
-            specimens = (
-                project.specimens[d.specimen]
-                for d in project.determinations.values()
-                if self._taught(d.name, d.qualifier) == cell["named"]
-            )
-            found = [
-                s.id for s in specimens if training.valve_key(project.slides[s.slide], s) in keys
-            ]
-            self.context.listed.emit(
-                f"{cell['named']} taken for {cell['predicted'] or 'nothing'}", found
-            )
+    def _open_cell(self, cell: dict[str, Any]) -> None:
+        keys, project = set(cell["keys"]), self.project
+        specimens = (
+            project.specimens[d.specimen]
+            for d in project.determinations.values()
+            if self._taught(d.name, d.qualifier) == cell["named"]
+        )
+        found = [s.id for s in specimens if training.valve_key(project.slides[s.slide], s) in keys]
+        self.context.listed.emit(confusion.title(cell), found)
 
     def _open_taxon(self, item: QTreeWidgetItem) -> None:
         name = item.data(0, widgets.KEY)

@@ -10,6 +10,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from diatomgui.core.contours import crop
+from diatomgui.core.learn.opinion import Opinion
 from diatomgui.core.model import Specimen
 from diatomgui.core.progress import Progress
 from diatomgui.core.workspace import review
@@ -135,14 +136,25 @@ class Comparison(QWidget):
                     box.left() + box.width() * (v - low) / (high - low)
                     for v in (*span, value or low)
                 )
-                y = top + self.fontMetrics().height() + 3
+                y = top + self.fontMetrics().height() + 4
                 painter.fillRect(QRectF(box.left(), y, box.width(), 4), self.palette().mid())
                 painter.fillRect(
                     QRectF(start - 1, y, end - start + 2, 4), style.faded(style.SKY, 1)
                 )
                 if value:
                     painter.setPen(style.pen(style.ORANGE, 2.5))
-                    painter.drawLine(QLineF(mark, y - 3, mark, y + 7))
+                    painter.drawLine(QLineF(mark, y - 2, mark, y + 6))
+
+
+def _vote(member: str, opinion: Opinion) -> str:
+    """A member's best genus, and its best species where that has a chance."""
+    best = opinion.ranked("genus", 1) or opinion.likeliest()
+    parts = [f"{style.name_html(name)} {min(share, 0.99):.0%}" for name, share in best]
+    for name, share in opinion.ranked("species", 1):
+        if share >= 0.05:
+            short = name.removeprefix(f"{best[0].name} ")
+            parts.append(f"<i>{escape(short)}</i> {min(share, 0.99):.0%}")
+    return f"{escape(member)}: {', '.join(parts)}"
 
 
 class WhyPanel(widgets.Panel):
@@ -198,14 +210,8 @@ class WhyPanel(widgets.Panel):
                 )
                 for name, _ in candidates
             ]
-            votes = {
-                member: found[0].likeliest()[0]
-                for member, found in (voter.votes(row) | model.votes(row)).items()
-            }
-            return reasons, " · ".join(
-                f"{escape(member)}: {style.name_html(name)} {share:.0%}"
-                for member, (name, share) in votes.items()
-            )
+            votes = voter.votes(row) | model.votes(row)
+            return reasons, " · ".join(_vote(member, *found) for member, found in votes.items())
 
         self.context.jobs.start("thumbnails", work, partial(self._show, specimen), "why")
 
