@@ -5,6 +5,7 @@ Changing a field changes the file format: see `store/schema.py`.
 
 import json
 import math
+import struct
 import zlib
 from typing import NamedTuple
 
@@ -75,6 +76,10 @@ class Specimen(NamedTuple):
     @property
     def outline(self) -> np.ndarray:
         return _unpack_outline(self.points)
+
+    @property
+    def first_point(self) -> tuple[float, ...]:
+        return struct.unpack_from("<2f", self.points)
 
     @property
     def whole(self) -> bool:

@@ -9,7 +9,7 @@ from diatomgui.core.contours.found import Found, new_among
 from diatomgui.core.errors import InputError
 from diatomgui.core.features import describe
 from diatomgui.core.imaging.source import Box
-from diatomgui.core.model import Description, Edit, Project, Record, Slide, Survey
+from diatomgui.core.model import Description, Edit, Project, Record, Slide, Specimen, Survey
 from diatomgui.core.progress import Progress, each, silent
 from diatomgui.core.workspace import edits
 from diatomgui.core.workspace.analysis import Options, specimen_of
@@ -93,7 +93,13 @@ def stored(project: Project, piece: Piece, spared: set[int] | None = None) -> Ed
     if slide not in project.slides or piece.error is not None:
         return project.edit("Find valves")
     present, replaced = [d.outline for d in project.dismissals.values() if d.slide == slide], []
-    for specimen in project.on_slide(slide):
+
+    def is_near(specimen: Specimen) -> bool:
+        """A scan has thousands, and this runs in the window's thread."""
+        (x, y), reach = specimen.first_point, extraction.TILE
+        return left - reach < x < right + reach and top - reach < y < bottom + reach
+
+    for specimen in filter(is_near, project.on_slide(slide)):
         outline = specimen.outline
         x, y = outline.mean(0)
         owned = (

@@ -66,7 +66,8 @@ def faded(colour: str, opacity: float) -> QColor:
 
 
 def pen(colour: str | QColor, width: float = 1, dashed: bool = False) -> QPen:
-    """Of a fixed width on screen."""
+    """Of a fixed width on screen, however dense that is. A width of 0 is the thinnest, and quickest."""
+    width *= QApplication.primaryScreen().devicePixelRatio()
     result = QPen(QColor(colour), width, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
     result.setCosmetic(True)
     return result

@@ -95,7 +95,7 @@ class OutlineLayer:
             painter.setPen(
                 style.pen(
                     colour,
-                    1 if crowded else 1.6,
+                    0 if crowded else 1.6,
                     dashed=not crowded and colour == style.STATE_COLOURS["not whole"],
                 )
             )
