@@ -18,6 +18,7 @@ from diatomgui.core.imaging.picture import Picture
 from diatomgui.core.learn.examples import OWN
 from diatomgui.core.learn.model import Model
 from diatomgui.core.model import Specimen, pack_outline
+from diatomgui.core.progress import CORES, each
 from diatomgui.core.workspace import exporting, training
 from diatomgui.core.workspace.session import Session
 from training import data
@@ -31,12 +32,14 @@ def python(source: Path) -> None:
         for o in f.named
     ]
 
-    def identify(picture: Picture, specimen: Specimen) -> None:
-        model.opinions(describe.describe(picture, specimen, 0.03436).features[None])[0].ranks()
+    def identify(valve: tuple[Picture, Specimen]) -> None:
+        model.opinions(describe.describe(*valve, 0.03436).features[None])[0].ranks()
 
+    alone = np.median([seconds(partial(identify, valve)) for valve in valves])
+    among = seconds(lambda: list(each(identify, valves))) / len(valves)
     print(
-        "a valve described and identified, one core: "
-        f"{1000 * np.median([seconds(partial(identify, *v)) for v in valves]):.1f} ms"
+        f"a valve described and identified: {1000 * among:.1f} ms among many, on {CORES} cores; "
+        f"{1000 * alone:.1f} ms alone"
     )
     own = model.examples[np.arange(len(model.examples)) % 4 == 0][np.arange(1199) < 1000]
     own = replace(own, origins=np.full(1000, OWN, np.int8), keys=own.keys + 1)

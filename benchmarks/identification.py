@@ -1,4 +1,4 @@
-"""Identification from raw images, with the network that saw neither fold 0 nor species fold 0.
+"""Identification from raw images, with the networks that saw neither fold 0 nor species fold 0.
 
 python -m benchmarks.identification DATA WORK/held-out
 """
@@ -12,6 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import common, variants
+from diatomgui.core import shipped
+from diatomgui.core.contours.geometry import overlap
 from diatomgui.core.errors import InputError
 from diatomgui.core.taxonomy import names
 from training import data
@@ -59,8 +61,6 @@ def below_species(crops: list[data.Crop], result: Path) -> None:
 
 def wrong_species(source: Path, result: Path) -> None:
     """By epithet, since the analyst may place a species in another genus."""
-    from diatomgui.core.contours.geometry import overlap
-
     images, wrong = (
         {Path(i["file"]).name: i["specimens"] for i in json.loads(result.read_text())["images"]},
         [],
@@ -82,7 +82,6 @@ def wrong_species(source: Path, result: Path) -> None:
 
 
 def main(source: Path, weights: Path, folder: Path) -> None:
-    os.environ["DIATOMGUI_WEIGHTS"] = str(weights)
     crops, fields = data.crops(source), source / "fields"
     known, unknown = (
         weights / f"without {name} 0.diatommodel" for name in ("fold", "species_fold")
@@ -102,10 +101,12 @@ def main(source: Path, weights: Path, folder: Path) -> None:
         )
         return result
 
-    wrong_species(
-        source,
-        report("validation fields", fields / "validation.csv", weights / "starter.diatommodel"),
-    )
+    for title, place in (("shipped", shipped.weights("")), ("held-out", weights)):
+        os.environ["DIATOMGUI_WEIGHTS"] = str(place)
+        starter = place / "starter.diatommodel"
+        wrong_species(
+            source, report(f"validation fields, {title}", fields / "validation.csv", starter)
+        )
     common.diatomgui(
         "train", fields / "train_valves.csv", "--with-starter", "--out", folder / "taught"
     )

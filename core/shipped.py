@@ -32,7 +32,7 @@ def _session(name: str) -> Any:
 
 def load_networks() -> None:
     """Ahead of need, so that the first correction does not wait for them."""
-    for name in ("describer", "tracer", "finder"):
+    for name in ("convnet", "transformer", "tracer", "finder"):
         with _loading:
             _session(name)
 

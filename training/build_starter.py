@@ -20,27 +20,30 @@ from diatomgui.core.taxonomy import names
 from diatomgui.core.taxonomy.tree import Lineage, Taxonomy
 from training import calibration, data
 
-COMPONENTS, SHRINKAGE = 192, 0.05
+COMPONENTS, SHRINKAGE = 256, 0.15
+SHIFT_SHARE = 0.01  # of the rows stand for the difference between two laboratories
 
 
-def fit_projection(plain: np.ndarray, disturbed: np.ndarray, taxa: list[str]) -> np.ndarray:
-    """Whitened within species. The disturbed views add what a microscope changes to what is ignored."""
+def fit_projection(
+    plain: np.ndarray, disturbed: np.ndarray, taxa: list[str], foreign: np.ndarray
+) -> np.ndarray:
+    """Whitened within species, and so against what else changes within one: the disturbances, and
+    the mean shift to the unnamed valves of another laboratory.
+    """
     spread = plain.std(0) + 1e-3 * plain.std()
-    whitener = Whitener(COMPONENTS, SHRINKAGE).fit(
-        np.vstack([plain, plain, disturbed]) / spread, taxa * 3
-    )
-    return np.column_stack([whitener.mean_ * spread, whitener.matrix_ / spread[:, None]]).astype(
-        np.float32
-    )
+    shift = np.tile([plain.mean(0), foreign.mean(0)], (round(3 * len(plain) * SHIFT_SHARE), 1))
+    rows = np.vstack([plain, plain, disturbed, shift]) / spread
+    whitener = Whitener(COMPONENTS, SHRINKAGE).fit(rows, taxa * 3 + [""] * len(shift))
+    columns = [whitener.mean_ * spread, whitener.matrix_ / spread[:, None]]
+    return np.column_stack(columns).astype(np.float32)
 
 
 def as_examples(
     rows: np.ndarray, projection: np.ndarray, lineages: list[Lineage], keys: list[str], origin: int
 ) -> Examples:
     whitened = unit((rows[:, vectors.DESCRIPTORS] - projection[:, 0]) @ projection[:, 1:])
-    table = np.hstack([whitened, rows[:, vectors.DESCRIPTORS.stop :]]).astype(
-        np.float16
-    )  # packs to half the size
+    # Rounded to half precision, they pack to half the size.
+    table = np.hstack([whitened, rows[:, vectors.DESCRIPTORS.stop :]]).astype(np.float16)
     numbers = [zlib.crc32(key.encode()) for key in keys]
     return Examples.of(list(zip(table, lineages, numbers, numbers, strict=True)), origin)
 
@@ -109,9 +112,10 @@ def main() -> None:
     kept = np.load(folder / "features.npz")
     seen = np.array([options.network == "all" or not crop.held_out for crop in listed])
     taxa = [crop.taxon for crop, used in zip(listed, seen, strict=True) if used]
-    projection = fit_projection(
-        kept["crops"][seen, vectors.DESCRIPTORS], kept["disturbed"][seen], taxa
+    plain, foreign = (
+        rows[:, vectors.DESCRIPTORS] for rows in (kept["crops"][seen], kept["unnamed"])
     )
+    projection = fit_projection(plain, kept["disturbed"], taxa, foreign)
     np.save(folder / "projection.npy", projection)
     recipe, taxonomy = Recipe(describe.versioned("learned"), with_starter=True), Taxonomy()
     crops = as_examples(

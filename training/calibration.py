@@ -59,14 +59,12 @@ def trials(
     yield _trial("debris", known, debris, 0.12)
     half = rng.random(len(fields)) < 0.5
     for taught in (half, ~half):
-        own = fields[taught].reclassified(genus_of)
-        yield _trial(
-            "fields, taught",
-            Model.fit(recipe, crops[fold != 0] + own),
-            fields[~taught],
-            0.2,
-            species_known=False,
-        )
+        for rank, own in (
+            ("genus", fields[taught].reclassified(genus_of)),
+            ("species", fields[taught]),
+        ):
+            model = Model.fit(recipe, crops[fold != 0] + own)
+            yield _trial(f"fields, taught {rank}", model, fields[~taught], 0.15, rank == "species")
     new = sorted(
         {
             lineage

@@ -49,6 +49,15 @@ def arguments(description: str | None) -> argparse.ArgumentParser:
     return parser
 
 
+def describer_arguments(description: str | None) -> argparse.ArgumentParser:
+    parser = arguments(description)
+    parser.add_argument(
+        "network", choices=("held-out", "all"), help="`all` goes on from `held-out`, on all crops"
+    )
+    parser.add_argument("--steps", type=int, required=True)
+    return parser
+
+
 def crops(data: Path) -> list[Crop]:
     with (data / "crops/index.csv").open(encoding="utf-8", newline="") as file:
         return [

@@ -1,4 +1,4 @@
-"""Run one describer over the crops, the named training valves and some debris, and keep the features."""
+"""Describe the crops, the valves of the training fields and some debris, and keep the features."""
 
 import os
 import shutil
@@ -7,7 +7,6 @@ from contextlib import suppress
 import cv2
 import numpy as np
 
-from diatomgui.core import shipped
 from diatomgui.core.contours import extraction, geometry, tracer
 from diatomgui.core.contours.found import trace
 from diatomgui.core.contours.upright import Frame
@@ -68,30 +67,30 @@ def main() -> None:
         grey, rng = data.grey(crops[number].path), np.random.default_rng(number)
         scene = Scene(grey, [Item(outlines[crops[number].path.name], 0, 1)])
         view = disturbed_portrait(scene, [], rng, PORTRAIT_SHAPE)
-        return shipped.run_network("describer", view[None, None])[0][0]
+        return learned.network_features(view)
 
+    seen = [n for n, crop in enumerate(crops) if options.network == "all" or not crop.held_out]
     found = {
         "crops": list(
             each(
                 lambda c: row(data.grey(c.path), outlines[c.path.name], c.um_per_px), crops, threads
             )
         ),
-        "disturbed": list(each(disturbed, range(len(crops)), threads)),
+        "disturbed": list(each(disturbed, seen, threads)),
         "fields": [],
+        "unnamed": [],
         "debris": [],
     }
     mistakes = data.load_mistakes(options.work)
-    for field in data.fields(options.data) if options.network == "held-out" else ():
+    for field in data.fields(options.data):
         grey = data.grey(field.path)
-        for named in field.named if field.genus else ():
-            traced = trace(Picture.of(grey), Frame.around(named))
-            good = traced and geometry.overlap(traced.outline, named)[0] > 0.8
-            found["fields"].append(
-                row(grey, traced.outline if traced and good else named, FIELD_UM)
-            )
-        found["debris"] += [
-            row(grey, outline, FIELD_UM) for outline in mistakes[field.path.name][:1]
-        ]
+        for kind, drawn in field.objects:
+            if kind != "other":
+                traced = trace(Picture.of(grey), Frame.around(drawn))
+                good = traced and geometry.overlap(traced.outline, drawn)[0] > 0.8
+                group = "fields" if kind == "named" and field.genus else "unnamed"
+                found[group].append(row(grey, traced.outline if good else drawn, FIELD_UM))
+        found["debris"] += [row(grey, o, FIELD_UM) for o in mistakes[field.path.name][:1]]
     np.savez(folder / "features.npz", **found)
 
 

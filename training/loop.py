@@ -1,4 +1,4 @@
-"""The training loop that the recipes share, and export to ONNX."""
+"""The training loop that the recipes share."""
 
 import math
 import time
@@ -68,16 +68,3 @@ def train(
 
 def restore(model: nn.Module, checkpoint: Path) -> None:
     model.load_state_dict(torch.load(checkpoint, weights_only=True)["model"])
-
-
-def export(model: nn.Module, shape: tuple[int, ...], path: Path, any_size: bool = False) -> None:
-    axes = {0: "batch", 2: "rows", 3: "columns"} if any_size else {0: "batch"}
-    torch.onnx.export(
-        model.eval(),
-        (torch.zeros(shape),),
-        path,
-        input_names=["view"],
-        dynamic_axes={"view": axes},
-        opset_version=17,
-        dynamo=False,
-    )

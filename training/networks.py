@@ -1,4 +1,4 @@
-"""The three networks, each on an ImageNet-pretrained MobileNetV3."""
+"""The finder, the tracer and the convolutional descriptor network, each on an ImageNet-pretrained MobileNetV3."""
 
 import timm
 import torch
@@ -82,7 +82,7 @@ class Tracer(nn.Module):
         return doubled(self.decoder(features)), self.verdict(pooled)
 
 
-class Describer(nn.Module):
+class Convnet(nn.Module):
     """A portrait to features pooled at two depths, over the middle and over the poles."""
 
     size = 2 * (192 + 384)
@@ -104,16 +104,16 @@ class Describer(nn.Module):
         return torch.cat(pooled, 1)
 
 
-class ShippedDescriber(nn.Module):
-    """The describer's features, with the texture that its shallower layers see."""
+class ShippedConvnet(nn.Module):
+    """The convnet's features, with the texture that its shallower layers see."""
 
-    def __init__(self, describer: Describer) -> None:
+    def __init__(self, convnet: Convnet) -> None:
         super().__init__()
-        self.describer = describer
+        self.convnet = convnet
 
     def forward(self, view: torch.Tensor) -> torch.Tensor:
-        features = self.describer.encoder(view)
-        parts = [self.describer.pooled(features).sqrt()]
+        features = self.convnet.encoder(view)
+        parts = [self.convnet.pooled(features).sqrt()]
         for feature in features[1:4]:
             rows = feature.shape[2]
             for region in (feature, feature[:, :, rows * 3 // 10 : rows * 7 // 10]):

@@ -10,7 +10,7 @@ from torch.nn import functional
 from diatomgui.core.contours import geometry, views
 from diatomgui.core.contours.upright import Frame
 from diatomgui.core.contours.views import WHOLE
-from training import data, loop
+from training import data, export, loop
 from training.networks import Finder
 from training.optics import log_uniform, other_microscope
 from training.scenes import Scene, Stock, burn_in, direction
@@ -128,7 +128,7 @@ def main() -> None:
         }
 
     loop.train(model, losses, options.steps, 2e-3, options.work / f"{options.name}.pt")
-    loop.export(model, (1, 1, SIDE, SIDE), options.work / "finder.onnx", any_size=True)
+    export.halved(model, (1, 1, SIDE, SIDE), options.work / "finder.onnx", any_size=True)
 
 
 if __name__ == "__main__":

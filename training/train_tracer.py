@@ -11,7 +11,7 @@ from torch.nn import functional
 from diatomgui.core.contours import geometry, tracer, views
 from diatomgui.core.contours.upright import Frame
 from diatomgui.core.contours.views import CLOSE_SHAPE, NOTHING, OTHER, WHOLE
-from training import data, loop
+from training import data, export, loop
 from training.networks import Tracer
 from training.optics import log_uniform, other_microscope
 from training.scenes import Item, Scene, Stock, burn_in, direction, paste
@@ -172,7 +172,7 @@ def main() -> None:
         }
 
     loop.train(model, losses, options.steps, options.rate, options.work / f"{options.name}.pt")
-    loop.export(model, (1, 2, *CLOSE_SHAPE), options.work / "tracer.onnx")
+    export.halved(model, (1, 2, *CLOSE_SHAPE), options.work / "tracer.onnx")
 
 
 if __name__ == "__main__":

@@ -12,7 +12,10 @@ from diatomgui.core.imaging.picture import Picture
 from diatomgui.core.model import Description, Measures, Specimen, vectors
 from diatomgui.core.model.records import Line, line_length
 
-SETS = {"learned": ("describer.onnx", "projection.npy"), "published": ("vocabulary.npy",)}
+SETS = {
+    "learned": ("convnet.onnx", "transformer.onnx", "projection.npy"),
+    "published": ("vocabulary.npy",),
+}
 REVISION = 1  # raise it with any change of code that alters a vector
 
 

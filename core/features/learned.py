@@ -1,4 +1,4 @@
-"""The learned descriptor: pooled network features, whitened within species."""
+"""The learned descriptor: pooled features of two networks, whitened within species."""
 
 from functools import cache
 
@@ -9,10 +9,20 @@ from diatomgui.core.contours.upright import Frame
 from diatomgui.core.features.portrait import portrait
 
 
+def _settled(view: np.ndarray) -> np.ndarray:
+    """The one of its four flips that is brighter towards the bottom and the right."""
+    down, right = (
+        1 if view.sum(axis) @ np.linspace(-1, 1, view.shape[1 - axis]) >= 0 else -1
+        for axis in (1, 0)
+    )
+    return view[::down, ::right]
+
+
 def network_features(view: np.ndarray) -> np.ndarray:
-    """Averaged over the four flips, so that neither mirroring nor the choice of pole matters."""
-    flips = np.stack([view, view[::-1], view[:, ::-1], view[::-1, ::-1]])
-    return shipped.run_network("describer", flips[:, None])[0].mean(0)
+    """Neither mirroring nor the choice of pole matters. The networks share three of the flips."""
+    view = _settled(view)
+    texture = shipped.run_network("convnet", np.stack([view[::-1], view[:, ::-1]])[:, None])[0]
+    return np.r_[texture.mean(0), shipped.run_network("transformer", view[None, None])[0][0]]
 
 
 @cache

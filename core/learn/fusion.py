@@ -12,7 +12,7 @@ import numpy as np
 from diatomgui.core.learn.prototypes import Prototypes
 
 TYPICAL_SIMILARITY = 0.6
-GENUS_TERMS, LABEL_TERMS = 12, 8  # and one more of each for every member that votes
+GENUS_TERMS, LABEL_TERMS = 14, 9  # and one more of each for every member that votes
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Evidence:
         cls, prototypes: Prototypes, vectors: np.ndarray, votes: Sequence[np.ndarray]
     ) -> "Evidence":
         """`votes` are other members' shares for each of the prototypes' labels."""
-        near, (best, soft, mean, own) = prototypes.similarities(vectors)
+        near, best, soft, own, kin, mean = prototypes.similarities(vectors)
         starts, genus_of, other = (
             prototypes.genus_starts,
             prototypes.genus_of_label,
@@ -40,8 +40,8 @@ class Evidence:
 
         genus = np.zeros((GENUS_TERMS + len(votes), len(vectors), len(starts) + 1), np.float32)
         close = np.maximum(best - TYPICAL_SIMILARITY, 0)  # as only a known species comes
-        known = [best - nearest, soft - nearest, close, mean, own, richness]
-        known += [term * familiar for term in (soft - nearest, mean, richness)]
+        graded = [soft - nearest, kin - kin.max(1, keepdims=True), mean, richness]
+        known = [best - nearest, close, own, *graded, *(term * familiar for term in graded)]
         for term, value in zip(
             genus, known + [np.log(v + 0.01) for v in genus_votes], strict=False
         ):
@@ -54,7 +54,7 @@ class Evidence:
 
         label = np.zeros((LABEL_TERMS + len(votes), *near.shape), np.float32)
         behind = near - best[:, genus_of]
-        species = [behind, behind * familiar]
+        species = [behind, behind * familiar, prototypes.taught]
         species += [
             np.log((v + 0.01) / (g[:, genus_of] + 0.02))
             for v, g in zip(votes, genus_votes, strict=True)

@@ -11,7 +11,7 @@ from diatomgui.core.taxonomy.names import RANKS, rank_of
 from diatomgui.core.taxonomy.tree import Lineage
 
 # The least confidence for a suggestion. Over all held-out valves, those above it are right 9 times in 10.
-SURE_OF_GENUS, SURE_OF_SPECIES = 0.72, 0.65
+SURE_OF_GENUS, SURE_OF_SPECIES = 0.72, 0.69
 
 
 class Candidate(NamedTuple):
