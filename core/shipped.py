@@ -25,7 +25,9 @@ def _session(name: str) -> Any:
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # callers spread images over the cores
+    # Callers spread images over the cores; only the slowest network is worth a second thread.
+    options.intra_op_num_threads = 2 if name == "transformer" else 1
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.enable_mem_pattern = False  # it keeps a plan for every image size met
     return onnxruntime.InferenceSession(weights(f"{name}.onnx"), options, ["CPUExecutionProvider"])
 

@@ -244,7 +244,7 @@ def test_a_missing_qt_library_gives_the_install_command(monkeypatch, capsys):
 def test_the_commands_never_load_qt_and_help_loads_nothing_heavy():
     script = (
         "import sys, diatomgui.cli; print('numpy' in sys.modules); "
-        "import diatomgui.commands; print('PySide6' in sys.modules)"
+        "from diatomgui.commands import identification, models, projects; print('PySide6' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == [
         "False",

@@ -31,9 +31,14 @@ class Similarities(NamedTuple):
 
 
 def unit(rows: np.ndarray) -> np.ndarray:
-    return (rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)).astype(
-        np.float32
-    )
+    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None]
+    return (rows / np.maximum(lengths, 1e-12)).astype(np.float32, copy=False)
+
+
+def directions(vectors: np.ndarray) -> np.ndarray:
+    """The descriptors as unit rows, with zero for what is missing."""
+    rows = vectors[:, DESCRIPTORS]
+    return unit(np.where(np.isnan(rows), np.float32(0), rows))
 
 
 def genus_of(lineage: Lineage) -> Lineage:
@@ -123,10 +128,10 @@ def _kinship_map(means: np.ndarray, genus: np.ndarray) -> np.ndarray:
 
 def disagreement(vectors: np.ndarray, labels: list[str]) -> np.ndarray:
     """How much nearer each row lies to another label's mean than to that of its own label's others."""
-    rows, y = unit(np.nan_to_num(vectors[:, DESCRIPTORS])), class_numbers(labels)
+    rows, y = directions(vectors), class_numbers(labels)
     counts = np.bincount(y)
-    sums = class_means(rows, y) * counts[:, None]
-    own = (rows * unit(sums[y] - rows)).sum(1)
+    sums = class_means(rows, y) * counts[:, None].astype(np.float32)
+    own = np.einsum("ij,ij->i", rows, unit(sums[y] - rows))
     others = rows @ unit(sums).T
     others[np.arange(len(y)), y] = -1
     return np.where(counts[y] > 1, others.max(1) - own, -1)

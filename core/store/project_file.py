@@ -18,9 +18,11 @@ from diatomgui.core import atomic
 from diatomgui.core.errors import InputError
 from diatomgui.core.model import Edit, Project, Record, Slide
 from diatomgui.core.model.project import KINDS
+from diatomgui.core.progress import Progress, silent
 from diatomgui.core.store import backups, schema
 
 SUFFIX = ".diatom"
+ROWS_AT_ONCE = 200  # of a copy, between two reports of progress
 
 
 class NotSaved(InputError):
@@ -51,7 +53,7 @@ def _put(connection: sqlite3.Connection, kind: Any, records: Iterable[Record]) -
     )
 
 
-def write_copy(project: Project, path: Path) -> None:
+def write_copy(project: Project, path: Path, progress: Progress = silent) -> None:
     """The whole project as a new file."""
     try:
         with (
@@ -68,8 +70,11 @@ def write_copy(project: Project, path: Path) -> None:
                 "INSERT INTO state VALUES (?, ?, '')",
                 (project.last_id, path.absolute().parent.as_posix()),
             )
-            for kind, records in project.tables.items():
-                _put(connection, kind, records.values())
+            for done, (kind, table) in enumerate(project.tables.items()):
+                records = list(table.values())
+                for start in range(0, len(records), ROWS_AT_ONCE):
+                    progress(done, len(project.tables))
+                    _put(connection, kind, records[start : start + ROWS_AT_ONCE])
     except sqlite3.Error as error:
         raise NotSaved(f"{path} could not be written: {error}") from error
 

@@ -82,10 +82,9 @@ def check_records(project: Project) -> None:
         all(len(o.points) >= 24 and len(o.points) % 8 == 0 for o in outlined),
         "an outline is cut short",
     )
-    require(
-        (np.abs(np.frombuffer(b"".join(o.points for o in outlined), "<f4")) < 1e7).all(),
-        "an outline is malformed",
-    )
+    for start in range(0, len(outlined), 200):  # a few at a time stay in the cache
+        points = np.frombuffer(b"".join([o.points for o in outlined[start : start + 200]]), "<f4")
+        require((np.abs(points) < 1e7).all(), "an outline is malformed")
     require(
         all(s.unit in records.UNITS and s.plane >= 0 for s in project.specimens.values()),
         "a specimen is malformed",

@@ -36,8 +36,11 @@ class Assistant:
         self.in_view: int | None = None  # the slide whose predictions come first
         self._backed_up = -float("inf")
         session.listeners.append(self._edited)
+
+    def begin(self) -> None:
+        """Load the model and the networks. That is slow, so show the project first."""
         self.learning.load()
-        jobs.start("hand", lambda _: shipped.load_networks())
+        self.jobs.start("hand", lambda _: shipped.load_networks())
 
     @property
     def descriptors(self) -> str:
@@ -166,7 +169,7 @@ class Assistant:
             )
             snapshot.apply(edit.reversed())  # as it was before this stretch of work
             if snapshot.slides or snapshot.samples:
-                self.jobs.start("files", lambda _: back_up(snapshot, path))
+                self.jobs.start("files", partial(back_up, snapshot, path, "routine"))
 
     def _model_changed(self) -> None:
         self._refresh_all()

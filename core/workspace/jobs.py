@@ -11,7 +11,7 @@ from diatomgui.core.progress import Cancelled, Progress
 
 # Each lane runs one job at a time, so long work never holds up the specimen in hand.
 LANES = ("hand", "view", "thumbnails", "lists", "upkeep", "learn", "extract", "train", "files")
-PATIENT_LANES, GIVE_WAY_SECONDS = {"upkeep", "learn", "extract", "train", "files"}, 0.07
+PATIENT_LANES, GIVE_WAY_SECONDS = {"upkeep", "learn", "extract", "train", "files"}, 0.1
 
 
 @dataclass(eq=False)

@@ -18,7 +18,8 @@ KEPT_BYTES, MOST_KEPT = 300 * 2**20, 12
 class Pictures:
     """The most recently used, within a memory budget. Safe to use from any thread."""
 
-    def __init__(self) -> None:
+    def __init__(self, most: int = MOST_KEPT) -> None:
+        self._most = most
         self._kept: dict[tuple[str, str, int], Picture] = {}
         self._lock = Lock()
 
@@ -27,7 +28,7 @@ class Pictures:
         picture = self._kept.get(key) or open_slide(slide)
         with self._lock:
             self._kept[key] = picture = self._kept.pop(key, picture)
-            while len(self._kept) > MOST_KEPT or (
+            while len(self._kept) > self._most or (
                 len(self._kept) > 1 and sum(p.nbytes for p in self._kept.values()) > KEPT_BYTES
             ):
                 del self._kept[next(iter(self._kept))]

@@ -68,7 +68,7 @@ def _descriptors(project: Project, ids: list[int]) -> np.ndarray:
 
 
 def _directions(project: Project, ids: list[int]) -> np.ndarray:
-    return prototypes.unit(np.nan_to_num(_descriptors(project, ids)[:, vectors.DESCRIPTORS]))
+    return prototypes.directions(_descriptors(project, ids))
 
 
 def select(project: Project, taxonomy: Taxonomy, query: Query) -> list[int]:

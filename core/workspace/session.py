@@ -21,6 +21,7 @@ from diatomgui.core.model import (
     Specimen,
     Taxon,
 )
+from diatomgui.core.progress import Progress, silent
 from diatomgui.core.store import backups, project_file
 from diatomgui.core.store.project_file import ProjectFile
 from diatomgui.core.taxonomy.tree import Taxonomy
@@ -38,8 +39,10 @@ def unused_path(title: str, folder: Path | None = None) -> Path:
     return next(path for path in paths if not path.exists())
 
 
-def back_up(project: Project, path: Path, reason: str = "routine") -> None:
-    project_file.write_copy(project, backups.new_path(path, reason))
+def back_up(
+    project: Project, path: Path, reason: str = "routine", progress: Progress = silent
+) -> None:
+    project_file.write_copy(project, backups.new_path(path, reason), progress)
     backups.rotate(path)
 
 

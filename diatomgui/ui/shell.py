@@ -124,6 +124,7 @@ class Shell:
             gc.enable()
         preferences.remember(window.context.session.path)
         window.show()
+        window.context.assistant.begin()
         if old:
             old.close()
             old.deleteLater()

@@ -13,6 +13,7 @@ from diatomgui.core.workspace.session import Session
 
 session, jobs = Session(Path(sys.argv[1]), create=True), Jobs()
 assistant, project = Assistant(session, jobs), session.project
+assistant.begin()
 assistant.add([Path(sys.argv[2])], 0.1)
 while not project.slides:
     jobs.pump(wait=True)

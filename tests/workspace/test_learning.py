@@ -18,6 +18,7 @@ def assistant(session):
     session.do(edits.setting(session.project, "use the starter", False))
     with closing(Jobs()) as jobs:
         assistant = Assistant(session, jobs)
+        assistant.begin()
         jobs.finish()
         yield assistant
 
@@ -85,6 +86,7 @@ def test_a_model_goes_to_the_next_project_and_is_trained_further(assistant, tmp_
     ):
         session.do(edits.setting(session.project, "use the starter", False))
         colleague = Assistant(session, jobs)
+        colleague.begin()
         retrain(colleague, tmp_path / "lab.diatommodel")
         assert retrain(colleague).examples.origins.tolist() == [INHERITED] * 15
 

@@ -31,7 +31,7 @@ class Grid(QAbstractScrollArea):
         self._anchor = self._cursor = 0
         self._selected: set[int] = set()
         self._thumbnails = Thumbnails(
-            context, round(HEIGHT * self.devicePixelRatioF()), 1500, "thumbnails", Pictures()
+            context, round(HEIGHT * self.devicePixelRatioF()), 1500, "thumbnails", Pictures(most=2)
         )
         self._thumbnails.arrived.connect(self.viewport().update)
         self.verticalScrollBar().setSingleStep(HEIGHT // 5)

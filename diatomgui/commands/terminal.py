@@ -1,0 +1,39 @@
+"""What the commands share: a progress bar, and the check of output paths."""
+
+from argparse import ArgumentError, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from tqdm import tqdm
+
+from diatomgui.core.imaging import files
+from diatomgui.core.progress import Progress
+from diatomgui.core.store import project_file
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Progress]:
+    with tqdm(desc=title, disable=None, leave=False) as bar:
+
+        def progress(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield progress
+
+
+def check_outputs(options: Namespace, *paths: Path | None) -> None:
+    """Before the work begins, and never over the user's own data."""
+    for path in filter(None, paths):
+        if not path.absolute().parent.is_dir() or path.is_dir():
+            raise ArgumentError(None, f"{path} is not a place where a file can be written")
+        is_input = path.exists() and any(
+            other.exists() and path.samefile(other) for other in options.inputs
+        )
+        if is_input or (
+            path.exists() and path.suffix.lower() in (*files.READERS, project_file.SUFFIX)
+        ):
+            raise ArgumentError(
+                None, f"{path} is an input, an image or a project, and will not be overwritten"
+            )
