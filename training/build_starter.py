@@ -104,13 +104,11 @@ def calibrate(
 
 
 def main() -> None:
-    parser = data.arguments(__doc__)
-    parser.add_argument("network", choices=("held-out", "all"))
-    options = parser.parse_args()
+    options = data.network_arguments(__doc__).parse_args()
     folder, listed = options.work / options.network, data.crops(options.data)
     os.environ["DIATOMGUI_WEIGHTS"] = str(folder)
     kept = np.load(folder / "features.npz")
-    seen = np.array([options.network == "all" or not crop.held_out for crop in listed])
+    seen = np.array([crop.is_seen_by(options.network) for crop in listed])
     taxa = [crop.taxon for crop, used in zip(listed, seen, strict=True) if used]
     plain, foreign = (
         rows[:, vectors.DESCRIPTORS] for rows in (kept["crops"][seen], kept["unnamed"])

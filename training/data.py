@@ -26,6 +26,9 @@ class Crop:
     def held_out(self) -> bool:
         return self.fold == 0 or self.species_fold == 0
 
+    def is_seen_by(self, network: str) -> bool:
+        return network == "all" or not self.held_out
+
 
 @dataclass(frozen=True)
 class Field:
@@ -49,12 +52,11 @@ def arguments(description: str | None) -> argparse.ArgumentParser:
     return parser
 
 
-def describer_arguments(description: str | None) -> argparse.ArgumentParser:
+def network_arguments(description: str | None) -> argparse.ArgumentParser:
     parser = arguments(description)
     parser.add_argument(
         "network", choices=("held-out", "all"), help="`all` goes on from `held-out`, on all crops"
     )
-    parser.add_argument("--steps", type=int, required=True)
     return parser
 
 

@@ -42,9 +42,7 @@ def row(grey: np.ndarray, outline: np.ndarray, um_per_px: float | None) -> np.nd
 
 
 def main() -> None:
-    parser = data.arguments(__doc__)
-    parser.add_argument("network", choices=("held-out", "all"))
-    options = parser.parse_args()
+    options = data.network_arguments(__doc__).parse_args()
     folder, crops, threads = (
         options.work / options.network,
         data.crops(options.data),
@@ -69,7 +67,7 @@ def main() -> None:
         view = disturbed_portrait(scene, [], rng, PORTRAIT_SHAPE)
         return learned.network_features(view)
 
-    seen = [n for n, crop in enumerate(crops) if options.network == "all" or not crop.held_out]
+    seen = [n for n, crop in enumerate(crops) if crop.is_seen_by(options.network)]
     found = {
         "crops": list(
             each(

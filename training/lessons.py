@@ -13,11 +13,11 @@ from training.scenes import Item, Scene, cut_out
 
 
 class Lessons:
-    def __init__(self, source: Path, work: Path, with_held_out: bool, seed: int) -> None:
+    def __init__(self, source: Path, work: Path, network: str, seed: int) -> None:
         outlines, listed = data.load_outlines(work / "traced.json"), data.crops(source)
         self.taxa = sorted({crop.taxon for crop in listed})
         self.genera = sorted({taxon.split()[0] for taxon in self.taxa})
-        crops = [c for c in listed if c.path.name in outlines and (with_held_out or not c.held_out)]
+        crops = [c for c in listed if c.path.name in outlines and c.is_seen_by(network)]
         self.labels = np.array(
             [(self.taxa.index(c.taxon), self.genera.index(c.taxon.split()[0])) for c in crops]
         )

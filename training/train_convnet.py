@@ -31,10 +31,12 @@ class Teacher(nn.Module):
 
 
 def main() -> None:
-    options = data.describer_arguments(__doc__).parse_args()
+    parser = data.network_arguments(__doc__)
+    parser.add_argument("--steps", type=int, required=True)
+    options = parser.parse_args()
     loop.use_threads(options.threads)
     resumed = options.network == "all"
-    lessons = Lessons(options.data, options.work, resumed, options.steps)
+    lessons = Lessons(options.data, options.work, options.network, options.steps)
     model = Teacher(len(lessons.taxa), len(lessons.genera))
     if resumed:
         loop.restore(model, options.work / "convnet-held-out.pt")

@@ -55,9 +55,11 @@ class Teacher(nn.Module):
 
 
 def main() -> None:
-    options = data.describer_arguments(__doc__).parse_args()
+    parser = data.network_arguments(__doc__)
+    parser.add_argument("--steps", type=int, required=True)
+    options = parser.parse_args()
     loop.use_threads(options.threads)
-    lessons = Lessons(options.data, options.work, options.network == "all", options.steps)
+    lessons = Lessons(options.data, options.work, options.network, options.steps)
     model = Teacher(len(lessons.taxa), len(lessons.genera))
     model.transformer.patches = EARLY_PATCHES
     checkpoint = options.work / f"transformer-{options.network}.pt"

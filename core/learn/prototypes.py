@@ -14,9 +14,8 @@ SIZE_SPREAD = np.array([0.25, 0.13, 0.1, 0.18, 0.25], np.float32)  # of log size
 SIZE_WEIGHT = np.array([0.012, 0.03, 0.025, 0.02, 0.008], np.float32)
 OWN_BONUS, FEW_BONUS = 0.03, 0.08
 SOFTNESS, KINSHIP_RIDGE = 0.08, 0.25
-NEAREST_SHARE = (
-    0.4  # of a prototype's similarity is its nearest valve's: a species has several looks
-)
+# A species has several looks, so this share of a prototype's similarity is its nearest valve's.
+NEAREST_SHARE = 0.4
 
 
 class Similarities(NamedTuple):

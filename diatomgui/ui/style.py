@@ -90,6 +90,18 @@ def image(pixels: np.ndarray) -> QImage:
     return result
 
 
+def percent(confidence: float) -> str:
+    """Never 100%: no suggestion is certain."""
+    return f"{min(confidence, 0.99):.0%}"
+
+
+def name_font(font: QFont, name: str) -> QFont:
+    """For a list item, which has one font for the whole name."""
+    result = QFont(font)
+    result.setItalic(names.styled(name)[0][1])
+    return result
+
+
 def name_html(name: str) -> str:
     return " ".join(
         f"<i>{escape(word)}</i>" if italic else escape(word) for word, italic in names.styled(name)

@@ -22,7 +22,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from diatomgui.core.taxonomy import names
 from diatomgui.ui import style
 from diatomgui.ui.context import Context
 
@@ -114,9 +113,7 @@ def table(*headings: str) -> QTreeWidget:
 def taxon_item(name: str, *cells: str) -> QTreeWidgetItem:
     item = QTreeWidgetItem([name, *cells])
     item.setData(0, KEY, name)
-    font = item.font(0)
-    font.setItalic(names.styled(name)[0][1])
-    item.setFont(0, font)
+    item.setFont(0, style.name_font(item.font(0), name))
     return item
 
 

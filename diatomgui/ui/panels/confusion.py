@@ -6,7 +6,6 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QTableWidget, QTableWidgetItem
 
-from diatomgui.core.taxonomy import names
 from diatomgui.ui import style
 
 MOST_TAXA = 40
@@ -43,9 +42,8 @@ class ConfusionMatrix(QTableWidget):
         self.setColumnCount(len(predicted))
         self.setVerticalHeaderItem(0, QTableWidgetItem(""))
         for row, name in enumerate(named, 1):
-            heading, font = QTableWidgetItem(f"{row} {name}"), self.font()
-            font.setItalic(names.styled(name)[0][1])
-            heading.setFont(font)
+            heading = QTableWidgetItem(f"{row} {name}")
+            heading.setFont(style.name_font(self.font(), name))
             self.setVerticalHeaderItem(row, heading)
         for column, name in enumerate(predicted):
             text = str(column + 1) if column < len(named) else name[:3]

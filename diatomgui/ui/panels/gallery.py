@@ -128,7 +128,7 @@ class Grid(QAbstractScrollArea):
         status = (
             "✓"
             if specimen.id in self._project.determinations
-            else f"{min(predicted.confidence, 0.99):.0%}"
+            else style.percent(predicted.confidence)
             if predicted and name
             else ""
         )

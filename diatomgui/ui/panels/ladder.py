@@ -78,9 +78,7 @@ class Ladder(QWidget):
                         else found[1].name,
                     )
                 painter.setPen(palette.text().color())
-                painter.drawText(
-                    box.adjusted(0, 0, -4, 0), RIGHT, f"{min(best.confidence, 0.99):.0%}"
-                )
+                painter.drawText(box.adjusted(0, 0, -4, 0), RIGHT, style.percent(best.confidence))
                 style.draw_name(painter, box.adjusted(5, 0, -36, 0), best.name)
                 if is_rung and best.name == naming.marked:
                     painter.setPen(style.pen(style.ORANGE, 2))

@@ -13,7 +13,7 @@ from diatomgui.core.errors import InputError
 from diatomgui.core.learn.opinion import Opinion
 from diatomgui.core.taxonomy import names, tree
 from diatomgui.core.taxonomy.names import Name
-from diatomgui.ui import widgets
+from diatomgui.ui import style, widgets
 from diatomgui.ui.context import Context
 
 SHOWN = 6
@@ -111,9 +111,7 @@ class NameBox(QWidget):
                 + (f"   ({remark})" if remark else ""),
                 self.list,
             )
-            font = item.font()
-            font.setItalic(names.styled(name.name)[0][1])
-            item.setFont(font)
+            item.setFont(style.name_font(item.font(), name.name))
         self.list.setCurrentRow(0)
         self.list.setVisible(bool(text))
 

@@ -149,11 +149,11 @@ class Comparison(QWidget):
 def _vote(member: str, opinion: Opinion) -> str:
     """A member's best genus, and its best species where that has a chance."""
     best = opinion.ranked("genus", 1) or opinion.likeliest()
-    parts = [f"{style.name_html(name)} {min(share, 0.99):.0%}" for name, share in best]
+    parts = [f"{style.name_html(name)} {style.percent(share)}" for name, share in best]
     for name, share in opinion.ranked("species", 1):
         if share >= 0.05:
             short = name.removeprefix(f"{best[0].name} ")
-            parts.append(f"<i>{escape(short)}</i> {min(share, 0.99):.0%}")
+            parts.append(f"<i>{escape(short)}</i> {style.percent(share)}")
     return f"{escape(member)}: {', '.join(parts)}"
 
 
