@@ -53,6 +53,10 @@ def apply_theme(name: str) -> None:
     for role in (Role.Text, Role.WindowText, Role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, role, colours[Role.PlaceholderText])
     QApplication.setPalette(palette)
+    for widget in QApplication.allWidgets():
+        if sheet := widget.styleSheet():  # it holds on to the old colours until it is set anew
+            widget.setStyleSheet("")
+            widget.setStyleSheet(sheet)
 
 
 def taxon_colour(name: str) -> str:

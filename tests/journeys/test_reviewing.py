@@ -147,3 +147,15 @@ def test_an_export_runs_from_the_menu(working, tmp_path, name):
     working.menu("Counts…")
     working.answer()
     assert openpyxl.load_workbook(tmp_path / "w.xlsx")["Counts"].max_row == 6
+
+
+def test_styled_widgets_follow_a_change_of_theme(working):
+    window = working.window
+    window.tabs.setCurrentWidget(window.training)
+    window.banner.tell("a message")
+    for _ in range(2):
+        window.shell.toggle_theme()
+        working.settle()
+        wanted = window.palette().windowText().color()
+        for widget in (*window.training.switches.values(), window.banner.text):
+            assert widget.palette().windowText().color() == wanted

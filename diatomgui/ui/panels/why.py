@@ -219,3 +219,4 @@ class WhyPanel(widgets.Panel):
         self.comparison.subject, self.comparison.reasons = subject, result[0]
         self.comparison.update()
         self.votes.setText(result[1])
+        self.votes.setToolTip(result[1])  # a narrow window cuts the line short
